@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Copies by the calling CPU. A release store made after any of them orders the copied bytes. */
+#ifndef BASE_COPY_H
+#define BASE_COPY_H
+
+#include <stddef.h>
+
+/* The ranges may overlap. With no bytes to copy, the pointers may be NULL. */
+void copy_bytes(void *dst, const void *src, size_t bytes);
+
+/* Copies rows in ascending order, each as copy_bytes() would. Pitches are in bytes. */
+void copy_rows(void *dst, const void *src, size_t dst_pitch, size_t src_pitch, size_t row_bytes,
+	       size_t rows);
+
+#endif

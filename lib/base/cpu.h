@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* What the running CPU offers. The kernels choose their code and thresholds from this alone. */
+#ifndef BASE_CPU_H
+#define BASE_CPU_H
+
+#include <stddef.h>
+
+#define CPU_CACHE_LINE 64
+
+/* Each level includes those before it. */
+enum cpu_vectors {
+	CPU_VECTORS_PORTABLE,
+	CPU_VECTORS_AVX2,
+	CPU_VECTORS_AVX512,
+};
+
+struct cpu {
+	enum cpu_vectors vectors;
+	size_t l1_bytes;
+	size_t l2_bytes;
+	size_t last_level_bytes;
+};
+
+/* Filled in before main(). Only tests write to it, to reach the paths of lesser CPUs. */
+extern struct cpu cpu __attribute__((visibility("hidden")));
+
+#ifdef __x86_64__
+#define CPU_TARGET_AVX2 __attribute__((target("avx2")))
+#define CPU_TARGET_AVX512 __attribute__((target("avx2,avx512f,avx512bw,avx512dq,avx512vl")))
+#endif
+
+/* One turn of a spin loop. */
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	__asm__ volatile("yield" ::: "memory");
+#else
+	__asm__ volatile("" ::: "memory");
+#endif
+}
+
+#endif
