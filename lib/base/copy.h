@@ -3,10 +3,17 @@
 #ifndef BASE_COPY_H
 #define BASE_COPY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The ranges may overlap. With no bytes to copy, the pointers may be NULL. */
 void copy_bytes(void *dst, const void *src, size_t bytes);
+
+/* Whether a copy of this size is better written past the caches, as copy_bytes() then does. */
+bool copy_streams(size_t bytes);
+
+/* For a part of such a copy. */
+void copy_streaming(void *dst, const void *src, size_t bytes);
 
 /* Copies rows in ascending order, each as copy_bytes() would. Pitches are in bytes. */
 void copy_rows(void *dst, const void *src, size_t dst_pitch, size_t src_pitch, size_t row_bytes,

@@ -23,11 +23,14 @@ static union scalar load(const void *value, size_t size)
 	case 1:
 		return (union scalar){ .u8 = __atomic_load_n((uint8_t *)value, __ATOMIC_RELAXED) };
 	case 2:
-		return (union scalar){ .u16 = __atomic_load_n((uint16_t *)value, __ATOMIC_RELAXED) };
+		return (union scalar){ .u16 = __atomic_load_n((uint16_t *)value,
+							      __ATOMIC_RELAXED) };
 	case 4:
-		return (union scalar){ .u32 = __atomic_load_n((uint32_t *)value, __ATOMIC_RELAXED) };
+		return (union scalar){ .u32 = __atomic_load_n((uint32_t *)value,
+							      __ATOMIC_RELAXED) };
 	default:
-		return (union scalar){ .u64 = __atomic_load_n((uint64_t *)value, __ATOMIC_RELAXED) };
+		return (union scalar){ .u64 = __atomic_load_n((uint64_t *)value,
+							      __ATOMIC_RELAXED) };
 	}
 }
 

@@ -12,7 +12,14 @@
 #include "base/scalar.h"
 
 /* The values of ACLSHMEM_CMP_*. */
-enum scan_cmp { SCAN_EQ, SCAN_NE, SCAN_GT, SCAN_GE, SCAN_LT, SCAN_LE };
+enum scan_cmp {
+	SCAN_EQ,
+	SCAN_NE,
+	SCAN_GT,
+	SCAN_GE,
+	SCAN_LT,
+	SCAN_LE
+};
 
 struct scan {
 	const void *ivars; /* aligned to the element size */
