@@ -28,7 +28,8 @@ include $(KSELFTEST)/lib.mk
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(copies)
+TEST_GEN_FILES += $(OUTPUT)/tap.sh
+all: $(copies) $(OUTPUT)/tap.sh
 
 # Only what one stage runs, so that a cross or sanitizer build is not held to the rest.
 stage: $(addprefix $(OUTPUT)/,$(call programs_of,$(RUN_$(STAGE)))) $(copies) \
@@ -43,6 +44,9 @@ RUN_TESTS = $(MAKE) -C $(TOP)/selftests run_tests TARGETS=$(AREA)
 $(copies): $(OUTPUT)/%: %
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
+
+$(OUTPUT)/tap.sh: $(TOP)/selftests/runner/tap.sh
+	$(Q)install -D -m 644 $< $@
 
 $(OUTPUT)/%.o: %.c
 	$(call msg,CC,,$@)

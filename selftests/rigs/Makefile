@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests of the test machinery: it must not turn a failure into a pass.
 TEST_PROGS := report.sh vm.sh
-TEST_FILES := tap.sh
 
 RUN_native := report.sh
 RUN_slow := vm.sh
