@@ -2,7 +2,7 @@
 # The copy and scan kernels against plain models. The library hides them, so they are linked in.
 TEST_GEN_PROGS := copy scan scalar
 COMMON_OBJS := base/copy.o base/cpu.o base/scalar.o base/scan.o
-CFLAGS += -D_GNU_SOURCE -I$(TOP)/lib
+CFLAGS += -I$(TOP)/lib
 
 RUN_native := copy scan scalar
 RUN_arm64 := $(RUN_native)
