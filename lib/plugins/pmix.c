@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+#include <pmix.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "plugins/launcher.h"
+
+static const pmix_key_t id_key = "aclshmem.id";
+static pmix_proc_t self;
+/* The process that started PMIx, which a forked child is not. */
+static pid_t starter;
+
+/* A launcher takes an exit without this for a crash. */
+static void stop(void)
+{
+	if (starter == getpid())
+		PMIx_Finalize(NULL, 0);
+}
+
+static int start(int *rank, int *size, struct reason *why)
+{
+	const pmix_key_t size_key = PMIX_JOB_SIZE;
+	pmix_status_t status;
+	pmix_value_t *value;
+	pmix_proc_t job;
+
+	if (!starter) {
+		status = PMIx_Init(&self, NULL, 0);
+		if (status != PMIX_SUCCESS)
+			return reason_set(
+				why,
+				"PMIX_NAMESPACE is set, but the launcher cannot be reached: %s",
+				PMIx_Error_string(status));
+		starter = getpid();
+		atexit(stop);
+	}
+	job = self;
+	job.rank = PMIX_RANK_WILDCARD;
+	status = PMIx_Get(&job, size_key, NULL, 0, &value);
+	if (status != PMIX_SUCCESS)
+		return reason_set(why, "the launcher does not tell the job's size: %s",
+				  PMIx_Error_string(status));
+	*rank = self.rank;
+	*size = value->data.uint32;
+	PMIX_VALUE_RELEASE(value);
+	return 0;
+}
+
+static int publish(const void *bytes, size_t size, struct reason *why)
+{
+	pmix_value_t value = { .type = PMIX_BYTE_OBJECT, .data.bo = { (char *)bytes, size } };
+	pmix_status_t status = PMIx_Put(PMIX_GLOBAL, id_key, &value);
+
+	if (status == PMIX_SUCCESS)
+		status = PMIx_Commit();
+	if (status != PMIX_SUCCESS)
+		return reason_set(why, "the launcher did not take the job's id: %s",
+				  PMIx_Error_string(status));
+	return 0;
+}
+
+static int fetch(void *bytes, size_t size, unsigned int timeout_s, struct reason *why)
+{
+	pmix_info_t timeout = { .key = PMIX_TIMEOUT,
+				.value = { .type = PMIX_INT, .data.integer = timeout_s } };
+	pmix_proc_t first = self;
+	pmix_status_t status;
+	pmix_value_t *value;
+	bool fits;
+
+	first.rank = 0;
+	status = PMIx_Get(&first, id_key, &timeout, 1, &value);
+	if (status != PMIX_SUCCESS)
+		return reason_set(why, "PE 0 gave the launcher no id for this job: %s",
+				  PMIx_Error_string(status));
+	fits = value->type == PMIX_BYTE_OBJECT && value->data.bo.size == size;
+	if (fits)
+		memcpy(bytes, value->data.bo.bytes, size);
+	PMIX_VALUE_RELEASE(value);
+	return fits ? 0 : reason_set(why, "PE 0 runs another release of aclshmem");
+}
+
+PLUGIN_DEFINE(struct pmix_plugin) = {
+	.plugin = { ACLSHMEM_RELEASE },
+	.start = start,
+	.publish = publish,
+	.fetch = fetch,
+};
