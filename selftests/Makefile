@@ -20,10 +20,10 @@ product:
 $(TARGETS): product
 	$(MAKE) -C $@ all
 
-# $(call add_runner,FOLDER): kselftest's runner, with the programs of "make test" as its list.
+# $(call add_runner,FOLDER): kselftest's runner, listing RUN_native, RUN_guest and RUN_hardware.
 define add_runner
 	cp -r $(KSELFTEST)/run_kselftest.sh $(KSELFTEST)/kselftest $(1)
-	for area in $(TARGETS); do for stage in native guest; do \
+	for area in $(TARGETS); do for stage in native guest hardware; do \
 		$(MAKE) -s -C $$area plan STAGE=$$stage; \
 	done; done | sed -E 's/ (.*:)?/:/' | sort -u >$(1)/kselftest-list.txt
 endef
