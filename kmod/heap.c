@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Commits heap pages. They come from a file on a private tmpfs mount, the one source that a module
+ * can map with huge pages and that also supports futexes and get_user_pages(). The driver holds a
+ * reference to each folio, so none is swapped, migrated or split while the job lives.
+ */
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/mount.h>
+#include <linux/pagemap.h>
+#include <linux/sched/signal.h>
+#include <linux/shmem_fs.h>
+#include <linux/slab.h>
+
+#include "account.h"
+#include "heap.h"
+
+static struct vfsmount *heap_mount;
+
+int __init aclshmem_heap_mount(void)
+{
+	/* A huge page larger than a chunk would commit more than is accounted for. */
+	bool huge = IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) && has_transparent_hugepage() &&
+		    PMD_SIZE == ACLSHMEM_CHUNK_SIZE;
+	struct file_system_type *tmpfs = get_fs_type("tmpfs");
+	char options[] = "huge=within_size";
+
+	if (!tmpfs)
+		return -ENODEV;
+	heap_mount = vfs_kern_mount(tmpfs, SB_KERNMOUNT, tmpfs->name, huge ? options : NULL);
+	return PTR_ERR_OR_ZERO(heap_mount);
+}
+
+void aclshmem_heap_unmount(void)
+{
+	kern_unmount(heap_mount);
+}
+
+int aclshmem_heaps_init(struct aclshmem_heaps *heaps, u32 nr_regions, u64 stride, kuid_t uid)
+{
+	struct file *backing;
+	u32 i;
+
+	heaps->stride = stride;
+	heaps->size = nr_regions * stride;
+	heaps->uid = uid;
+	heaps->regions = kvcalloc(nr_regions, sizeof(*heaps->regions), GFP_KERNEL_ACCOUNT);
+	if (!heaps->regions)
+		return -ENOMEM;
+	for (i = 0; i < nr_regions; i++)
+		mutex_init(&heaps->regions[i].commit_lock);
+
+	backing = shmem_file_setup_with_mnt(heap_mount, KBUILD_MODNAME, heaps->size, VM_NORESERVE);
+	if (IS_ERR(backing)) {
+		kvfree(heaps->regions);
+		return PTR_ERR(backing);
+	}
+	/* Not movable: long-term pins must stay out of ZONE_MOVABLE and CMA. */
+	mapping_set_gfp_mask(backing->f_mapping, GFP_USER);
+	mapping_set_unevictable(backing->f_mapping);
+	/*
+	 * User space reaches this file through its mappings. It must neither remove pages
+	 * (MADV_REMOVE, /proc/PID/map_files) nor map it directly and so add pages that no limit
+	 * counts (remap_file_pages).
+	 */
+	backing->f_mode &= ~(FMODE_READ | FMODE_WRITE);
+	inode_set_flags(file_inode(backing), S_IMMUTABLE, S_IMMUTABLE);
+
+	heaps->backing = backing;
+	aclshmem_memory_init(&heaps->memory);
+	return 0;
+}
+
+void aclshmem_heaps_destroy(struct aclshmem_heaps *heaps)
+{
+	aclshmem_memory_destroy(&heaps->memory);
+	fput(heaps->backing);
+	kvfree(heaps->regions);
+}
+
+/* How many of the @limit pages from @page on are in its folio; they share one reference. */
+static unsigned int pages_in_folio(struct page *page, unsigned int limit)
+{
+	struct folio *folio = page_folio(page);
+
+	return min_t(unsigned long, folio_nr_pages(folio) - folio_page_idx(folio, page), limit);
+}
+
+static void release_pages_of_heap(const struct aclshmem_pin *pin,
+				  const struct aclshmem_extent *extents, unsigned int nr_extents)
+{
+	const struct aclshmem_extent *extent;
+
+	for (extent = extents; extent < extents + nr_extents; extent++) {
+		unsigned int i, step, nr_pages = extent->length >> PAGE_SHIFT;
+
+		for (i = 0; i < nr_pages; i += step) {
+			step = pages_in_folio(extent->page + i, nr_pages - i);
+			put_page(extent->page + i);
+		}
+	}
+}
+
+static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struct page **pages)
+{
+	const struct aclshmem_pin pin = {
+		.release = release_pages_of_heap,
+		.uid = heaps->uid,
+		.writable = true,
+	};
+	loff_t start = index * ACLSHMEM_CHUNK_SIZE;
+	unsigned int i, step, count = 0;
+	int error = 0;
+
+	while (count < ACLSHMEM_CHUNK_PAGES) {
+		struct page *page = shmem_read_mapping_page(heaps->backing->f_mapping,
+							    (start >> PAGE_SHIFT) + count);
+
+		if (IS_ERR(page)) {
+			error = PTR_ERR(page);
+			break;
+		}
+		step = pages_in_folio(page, ACLSHMEM_CHUNK_PAGES - count);
+		for (i = 0; i < step; i++)
+			pages[count++] = page + i;
+	}
+	if (!error)
+		error = aclshmem_memory_add(&heaps->memory, index, pages, count, &pin);
+	if (!error)
+		return 0;
+
+	for (i = 0; i < count; i += step) {
+		step = pages_in_folio(pages[i], count - i);
+		put_page(pages[i]);
+	}
+	shmem_truncate_range(file_inode(heaps->backing), start, start + ACLSHMEM_CHUNK_SIZE - 1);
+	/* tmpfs has other words for it, and ENOSPC has its own meaning here. */
+	return error == -EIO ? error : -ENOMEM;
+}
+
+static u64 missing_bytes(struct aclshmem_heaps *heaps, unsigned long first, unsigned long last)
+{
+	u64 bytes = 0;
+
+	for (; first <= last; first++)
+		if (!aclshmem_memory_has(&heaps->memory, first))
+			bytes += ACLSHMEM_CHUNK_SIZE;
+	return bytes;
+}
+
+static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *region,
+			 unsigned long index, unsigned long last)
+{
+	u64 reserved = missing_bytes(heaps, index, last);
+	struct page **pages;
+	int error;
+
+	if (!reserved)
+		return 0;
+	error = aclshmem_charge(heaps->uid, ACLSHMEM_PINNED_BYTES, reserved);
+	if (error)
+		return error;
+
+	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
+	if (!pages)
+		error = -ENOMEM;
+	for (; !error && index <= last; index++) {
+		if (aclshmem_memory_has(&heaps->memory, index))
+			continue;
+		error = fatal_signal_pending(current) ? -EINTR : commit_chunk(heaps, index, pages);
+		if (error)
+			break;
+		reserved -= ACLSHMEM_CHUNK_SIZE;
+		WRITE_ONCE(region->pinned_bytes, region->pinned_bytes + ACLSHMEM_CHUNK_SIZE);
+		atomic64_add(ACLSHMEM_CHUNK_SIZE, &heaps->pinned_bytes);
+		cond_resched();
+	}
+	kfree(pages);
+	aclshmem_uncharge(heaps->uid, ACLSHMEM_PINNED_BYTES, reserved);
+	return error;
+}
+
+/*
+ * The range is inside one region. Never call this from a worker: the memory cgroup and the NUMA
+ * policy that apply are those of the current task.
+ */
+int aclshmem_heaps_commit(struct aclshmem_heaps *heaps, u64 offset, u64 length)
+{
+	unsigned long last = (offset + length - 1) / ACLSHMEM_CHUNK_SIZE;
+	unsigned long first = offset / ACLSHMEM_CHUNK_SIZE;
+	struct aclshmem_region *region;
+	int error;
+
+	if (!length || !missing_bytes(heaps, first, last))
+		return 0;
+
+	region = &heaps->regions[offset / heaps->stride];
+	if (mutex_lock_killable(&region->commit_lock))
+		return -EINTR;
+	error = commit_locked(heaps, region, first, last);
+	mutex_unlock(&region->commit_lock);
+	return error;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ACLSHMEM_MEMORY_H
+#define ACLSHMEM_MEMORY_H
+
+#include <linux/kref.h>
+#include <linux/mm.h>
+#include <linux/xarray.h>
+#include <uapi/linux/aclshmem.h>
+
+#define ACLSHMEM_CHUNK_PAGES (ACLSHMEM_CHUNK_SIZE >> PAGE_SHIFT)
+
+/* Physically contiguous pages on one node, @start bytes into their chunk. */
+struct aclshmem_extent {
+	struct page *page;
+	u32 start;
+	u32 length;
+};
+
+/* Who pays for a chunk's pages, and how they are let go. */
+struct aclshmem_pin {
+	void (*release)(const struct aclshmem_pin *pin, const struct aclshmem_extent *extents,
+			unsigned int nr_extents);
+	kuid_t uid;
+	struct user_struct *locked_by;
+	bool writable;
+};
+
+/*
+ * Up to ACLSHMEM_CHUNK_SIZE bytes of pinned pages. DMA transfers hold references to chunks, not to
+ * heaps or buffers, so a stalled channel keeps little more than the pages it may still touch.
+ */
+struct aclshmem_chunk {
+	struct kref kref;
+	struct aclshmem_pin pin;
+	struct list_head mappings; /* owned by dma_map.c */
+	unsigned int nr_extents;
+	struct aclshmem_extent extents[];
+};
+
+/* The pages of a heap or buffer, by offset. Chunks stay until the memory is destroyed. */
+struct aclshmem_memory {
+	struct xarray chunks;
+};
+
+/* The bytes from some offset to the end of its extent. */
+struct aclshmem_span {
+	struct aclshmem_chunk *chunk;
+	const struct aclshmem_extent *extent;
+	u32 offset; /* into the extent */
+};
+
+static inline size_t aclshmem_span_length(const struct aclshmem_span *span)
+{
+	return span->extent->length - span->offset;
+}
+
+static inline struct page *aclshmem_span_page(const struct aclshmem_span *span)
+{
+	return span->extent->page + (span->offset >> PAGE_SHIFT);
+}
+
+static inline void *aclshmem_span_address(const struct aclshmem_span *span)
+{
+	return page_address(span->extent->page) + span->offset;
+}
+
+static inline bool aclshmem_range_fits(u64 offset, u64 length, u64 size)
+{
+	return offset <= size && length <= size - offset;
+}
+
+static inline bool aclshmem_memory_has(struct aclshmem_memory *memory, unsigned long index)
+{
+	return xa_load(&memory->chunks, index);
+}
+
+void aclshmem_memory_init(struct aclshmem_memory *memory);
+void aclshmem_memory_destroy(struct aclshmem_memory *memory);
+int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index, struct page **pages,
+			unsigned int nr_pages, const struct aclshmem_pin *pin);
+struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 offset);
+void aclshmem_chunk_put(struct aclshmem_chunk *chunk);
+
+#endif
