@@ -18,3 +18,18 @@ $(BUILD)/bin/aclshmem-run: $(RUN_OBJECTS) $(TOOLS_COMMON)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(HWLOC_LIBS)
 
 all: $(BUILD)/bin/aclshmem-run
+
+CTL_MODULES := libnl-genl-3.0 json-c
+CTL_OBJECTS := $(call objects,$(wildcard tools/aclshmemctl/*.c))
+
+$(CTL_OBJECTS): OBJ_CFLAGS = -Ilib $(shell $(PKG_CONFIG) --cflags $(CTL_MODULES))
+
+$(BUILD)/bin/aclshmemctl: $(CTL_OBJECTS) $(TOOLS_COMMON) $(call objects,lib/base/size.c)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(CTL_MODULES))
+
+ifneq ($(call have,$(CTL_MODULES)),)
+all: $(BUILD)/bin/aclshmemctl
+else
+LEFT_OUT += "aclshmemctl (needs libnl-genl-3-dev and libjson-c-dev)"
+endif
