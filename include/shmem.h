@@ -14,6 +14,9 @@
 #include "aclshmem/sync.h"
 #include "aclshmem/stream.h"
 #include "aclshmem/engine.h"
+#include "aclshmem/collective.h"
+#include "aclshmem/tile.h"
+#include "aclshmem/mc2.h"
 
 #if defined(__OPTIMIZE__) && !defined(ACLSHMEM_NO_INLINE)
 #include "aclshmem/inline.h"
