@@ -64,10 +64,9 @@ uninstall:
 		$(call destination,$(INCLUDEDIR)/aclshmem$(folder))) 2>/dev/null || true
 
 install-dkms:
-	install -D -m 644 -t $(call destination,$(DKMSDIR)/kmod) kmod/Kbuild \
-		$(filter-out %.mod.c,$(wildcard kmod/*.[ch]))
-	install -D -m 644 $(UAPI_HEADER) $(call destination,$(DKMSDIR)/$(UAPI_HEADER))
-	install -D -m 644 -t $(call destination,$(DKMSDIR)) kmod/dkms.conf
+	install -D -m 644 -t $(call destination,$(DKMSDIR)) $(KMOD_SOURCES) kmod/dkms.conf
+	install -D -m 644 -t $(call destination,$(DKMSDIR)/uapi/linux) $(UAPI_HEADER)
+	sed -i 's/#MODULE_VERSION#/$(VERSION)/' $(call destination,$(DKMSDIR)/dkms.conf)
 
 uninstall-dkms:
 	rm -rf $(call destination,$(DKMSDIR))

@@ -102,14 +102,15 @@ function emit_prototype(prototype,    parts, count, i, line) {
 	emit(code(line))
 }
 
-# Notes what the one placeholder of a name is in one of its calls.
-function note_value(name, call,    key, at, value) {
-	for (key in placeholder) {
-		at = index(name, key)
-		value = substr(call, at, length(call) - length(name) + length(key))
-		if (at && !index(values[key] ", ", ", " value ", "))
-			values[key] = values[key] ", " value
-	}
+# Notes what NAME or BITS is in one of a name's calls. No other placeholder comes before them.
+function note_value(name, call, key,    value) {
+	if (!index(name, key))
+		return
+	value = substr(call, index(name, key))
+	match(value, "^(" placeholder[key] ")")
+	value = ", " substr(value, 1, RLENGTH)
+	if (!index(values[key] ",", value ","))
+		values[key] = values[key] value
 }
 
 # Links every call that a name stands for, and emits its prototype. Macros have none.
@@ -121,7 +122,8 @@ function emit_call(name, page_name,    pattern, key, i, first, last) {
 		if (calls[i] !~ "^" pattern "$")
 			continue
 		print "link", calls[i], page_name
-		note_value(name, calls[i])
+		note_value(name, calls[i], "NAME")
+		note_value(name, calls[i], "BITS")
 		first = first ? first : calls[i]
 		last = calls[i]
 	}

@@ -5,6 +5,7 @@ TEST_PROGS := run.sh ctl.sh
 TEST_FILES := helpers.sh
 
 RUN_native := placement run.sh
+RUN_guest := ctl.sh
 
 include ../area.mk
 

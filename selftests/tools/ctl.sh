@@ -95,7 +95,7 @@ top_tells_busy_from_idle() {
 
 monitor_follows_a_job() {
 	eventually no_jobs
-	"$ctl" monitor --json --count 4 >"$T/out" 2>"$T/err" &
+	"$ctl" monitor --json --count 4 >"$T/out" 2>>"$T/err" &
 	json=$!
 	"$ctl" monitor --count 1 >"$T/text" 2>>"$T/err" &
 	eventually has_lines 2 "$T/err"
