@@ -87,6 +87,14 @@ TEST_F_TIMEOUT(channels, many_descriptors_are_in_flight, TEST_SECONDS)
 	EXPECT_EQ(0, queue_wait(&setup->queue, PATIENCE_MS));
 }
 
+/* Bounce buffers are only below 4 GiB, and the DMA API warns if even they are out of reach. */
+TEST_F_TIMEOUT(channels, those_that_cannot_reach_memory_are_left_alone, TEST_SECONDS)
+{
+	ASSERT_EQ(0, mock_load("mask_bits=28"));
+	EXPECT_EQ(0, usable_channels());
+	EXPECT_EQ(ACLSHMEM_ENGINE_TYPE_CPU, engine_of(&self->setup, dma_copy(0, MIB)));
+}
+
 /* The mock has channels 0 and 1 on the first node, 2 and 3 on the second. */
 TEST_F_TIMEOUT(channels, those_near_the_memory_are_preferred, TEST_SECONDS)
 {

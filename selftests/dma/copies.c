@@ -24,8 +24,6 @@ FIXTURE_VARIANT(provider)
 {
 	const char *mock;
 	bool fails;
-	/* The memory may all be out of the provider's reach. */
-	bool maybe_unused;
 };
 
 #define PROVIDER(name, ...)                 \
@@ -45,7 +43,7 @@ PROVIDER(refusing, "refuse_every=3");
 PROVIDER(aligned, "align_shift=6");
 PROVIDER(short_segments, "max_segment=4096");
 PROVIDER(aligned_odd_segments, "align_shift=5 max_segment=5000");
-PROVIDER(narrow_mask, "mask_bits=30", .maybe_unused = true);
+PROVIDER(narrow_mask, "mask_bits=32");
 PROVIDER(failing, "fail_every=7 reorder=1 delay_ms=1", .fails = true);
 PROVIDER(ioat, "ioat=1 delay_ms=1");
 PROVIDER(ioat_failing, "ioat=1 fail_every=7", .fails = true);
@@ -179,7 +177,7 @@ TEST_F_TIMEOUT(provider, random_copies_and_signals, TEST_SECONDS)
 	for (int round = 0; round < ROUNDS; round++)
 		failed += run_round(_metadata, self, round);
 	EXPECT_EQ(variant->fails, failed > 0);
-	EXPECT_TRUE(variant->maybe_unused || fdinfo_value(self->setup.queue.fd, "dma_bytes") > 0);
+	EXPECT_GT(fdinfo_value(self->setup.queue.fd, "dma_bytes"), 0);
 	if (variant->mock && !variant->fails)
 		EXPECT_EQ(mock_count("bytes"), fdinfo_value(self->setup.queue.fd, "dma_bytes"));
 }
@@ -230,8 +228,7 @@ TEST_F_TIMEOUT(provider, cpu_writes_beside_the_copy_survive, TEST_SECONDS)
 		pthread_join(thread, NULL);
 		EXPECT_EQ(0, neighbours.lost);
 	}
-	EXPECT_TRUE(variant->maybe_unused || variant->fails ||
-		    fdinfo_value(setup->queue.fd, "dma_bytes") > 0);
+	EXPECT_TRUE(variant->fails || fdinfo_value(setup->queue.fd, "dma_bytes") > 0);
 }
 
 #ifdef REAL_PROVIDER
