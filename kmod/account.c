@@ -38,6 +38,17 @@ static int check_limits(const struct aclshmem_usage *account, enum aclshmem_reso
 	return 0;
 }
 
+/* Fails as aclshmem_charge() would now. */
+int aclshmem_may_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount)
+{
+	int error;
+
+	mutex_lock(&accounts_lock);
+	error = check_limits(xa_load(&accounts, __kuid_val(uid)), resource, amount);
+	mutex_unlock(&accounts_lock);
+	return error;
+}
+
 /* @amount is not zero. */
 int aclshmem_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount)
 {

@@ -17,6 +17,7 @@ struct aclshmem_usage {
 	u64 of[ACLSHMEM_NR_RESOURCES];
 };
 
+int aclshmem_may_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
 int aclshmem_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
 void aclshmem_uncharge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
 struct aclshmem_usage aclshmem_usage(kuid_t uid);

@@ -66,6 +66,13 @@ static size_t max_length(struct dma_chan *chan)
 		    dma_max_mapping_size(dev));
 }
 
+/* Bounce buffers are below 4 GiB, and mapping for a device that cannot reach them warns. */
+static bool reaches_memory(struct device *dev)
+{
+	return dev->dma_mask && (dma_get_mask(dev) >= DMA_BIT_MASK(32) ||
+				 dma_get_mask(dev) >= dma_get_required_mask(dev));
+}
+
 /* dmaengine calls this for each free DMA_MEMCPY channel. */
 static bool filter(struct dma_chan *chan, void *argument)
 {
@@ -75,7 +82,7 @@ static bool filter(struct dma_chan *chan, void *argument)
 
 	if (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED)
 		return false;
-	if (!dev->dma_mask || dst_alignment(chan) > min(max_length(chan), PAGE_SIZE) ||
+	if (!reaches_memory(dev) || dst_alignment(chan) > min(max_length(chan), PAGE_SIZE) ||
 	    !is_near(dev_to_node(dev), search->node))
 		return false;
 	search->count++;

@@ -138,21 +138,60 @@ static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struc
 	return error == -EIO ? error : -ENOMEM;
 }
 
-static u64 missing_bytes(struct aclshmem_heaps *heaps, unsigned long first, unsigned long last)
+static const struct aclshmem_area nowhere;
+
+static unsigned long first_chunk(const struct aclshmem_area *area)
 {
+	return area->offset / ACLSHMEM_CHUNK_SIZE;
+}
+
+static unsigned long end_chunk(const struct aclshmem_area *area)
+{
+	if (!area->rows || !area->length)
+		return 0;
+	return DIV_ROUND_UP(area->offset + (area->rows - 1) * area->stride + area->length,
+			    ACLSHMEM_CHUNK_SIZE);
+}
+
+static bool touches(const struct aclshmem_area *area, unsigned long index)
+{
+	u64 start = index * ACLSHMEM_CHUNK_SIZE, row;
+
+	if (index < first_chunk(area) || index >= end_chunk(area))
+		return false;
+	if (start < area->offset + area->length)
+		return true;
+	/* The first row that ends after the chunk's start may begin beyond its end. */
+	row = (start - area->offset - area->length) / area->stride + 1;
+	return area->offset + row * area->stride < start + ACLSHMEM_CHUNK_SIZE;
+}
+
+static bool lacks(struct aclshmem_heaps *heaps, const struct aclshmem_area *area,
+		  unsigned long index)
+{
+	return !aclshmem_memory_has(&heaps->memory, index) && touches(area, index);
+}
+
+/* What committing @area would pin, if @except were committed already. */
+static u64 missing_bytes(struct aclshmem_heaps *heaps, const struct aclshmem_area *area,
+			 const struct aclshmem_area *except)
+{
+	unsigned long index, end = end_chunk(area);
 	u64 bytes = 0;
 
-	for (; first <= last; first++)
-		if (!aclshmem_memory_has(&heaps->memory, first))
+	for (index = first_chunk(area); index < end; index++)
+		if (lacks(heaps, area, index) && !touches(except, index))
 			bytes += ACLSHMEM_CHUNK_SIZE;
 	return bytes;
 }
 
+/* Charges for all first, so that a limit refuses at once. Each chunk takes over its part. */
 static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *region,
-			 unsigned long index, unsigned long last)
+			 const struct aclshmem_area *area)
 {
-	u64 reserved = missing_bytes(heaps, index, last);
+	u64 reserved = missing_bytes(heaps, area, &nowhere);
 	struct page **pages;
+	unsigned long index;
 	int error;
 
 	if (!reserved)
@@ -164,8 +203,8 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
 	if (!pages)
 		error = -ENOMEM;
-	for (; !error && index <= last; index++) {
-		if (aclshmem_memory_has(&heaps->memory, index))
+	for (index = first_chunk(area); !error && index < end_chunk(area); index++) {
+		if (!lacks(heaps, area, index))
 			continue;
 		error = fatal_signal_pending(current) ? -EINTR : commit_chunk(heaps, index, pages);
 		if (error)
@@ -180,24 +219,42 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 	return error;
 }
 
-/*
- * The range is inside one region. Never call this from a worker: the memory cgroup and the NUMA
- * policy that apply are those of the current task.
- */
-int aclshmem_heaps_commit(struct aclshmem_heaps *heaps, u64 offset, u64 length)
+static int commit_area(struct aclshmem_heaps *heaps, const struct aclshmem_area *area)
 {
-	unsigned long last = (offset + length - 1) / ACLSHMEM_CHUNK_SIZE;
-	unsigned long first = offset / ACLSHMEM_CHUNK_SIZE;
-	struct aclshmem_region *region;
+	struct aclshmem_region *region = &heaps->regions[area->offset / heaps->stride];
 	int error;
 
-	if (!length || !missing_bytes(heaps, first, last))
-		return 0;
-
-	region = &heaps->regions[offset / heaps->stride];
 	if (mutex_lock_killable(&region->commit_lock))
 		return -EINTR;
-	error = commit_locked(heaps, region, first, last);
+	error = commit_locked(heaps, region, area);
 	mutex_unlock(&region->commit_lock);
 	return error;
+}
+
+/*
+ * Commits two areas, or neither if a limit forbids it. Never call this from a worker: the memory
+ * cgroup and the NUMA policy that apply are those of the current task.
+ */
+int aclshmem_heaps_commit_both(struct aclshmem_heaps *heaps, const struct aclshmem_area *first,
+			       const struct aclshmem_area *second)
+{
+	u64 first_bytes = missing_bytes(heaps, first, &nowhere);
+	u64 second_bytes = missing_bytes(heaps, second, first);
+	int error = 0;
+
+	if (first_bytes && second_bytes)
+		error = aclshmem_may_charge(heaps->uid, ACLSHMEM_PINNED_BYTES,
+					    first_bytes + second_bytes);
+	if (!error && first_bytes)
+		error = commit_area(heaps, first);
+	if (!error && second_bytes)
+		error = commit_area(heaps, second);
+	return error;
+}
+
+int aclshmem_heaps_commit(struct aclshmem_heaps *heaps, u64 offset, u64 length)
+{
+	const struct aclshmem_area area = { .offset = offset, .length = length, .rows = 1 };
+
+	return aclshmem_heaps_commit_both(heaps, &area, &nowhere);
 }

@@ -24,10 +24,20 @@ struct aclshmem_heaps {
 	kuid_t uid;
 };
 
+/* Rows of bytes inside one region. It is empty if @rows or @length is 0. */
+struct aclshmem_area {
+	u64 offset;
+	u64 length;
+	u64 stride;
+	u32 rows;
+};
+
 int aclshmem_heap_mount(void);
 void aclshmem_heap_unmount(void);
 int aclshmem_heaps_init(struct aclshmem_heaps *heaps, u32 nr_regions, u64 stride, kuid_t uid);
 void aclshmem_heaps_destroy(struct aclshmem_heaps *heaps);
 int aclshmem_heaps_commit(struct aclshmem_heaps *heaps, u64 offset, u64 length);
+int aclshmem_heaps_commit_both(struct aclshmem_heaps *heaps, const struct aclshmem_area *first,
+			       const struct aclshmem_area *second);
 
 #endif

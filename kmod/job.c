@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 
 #include "account.h"
-#include "compat.h"
 #include "ioctl.h"
 #include "job.h"
 #include "netlink.h"
@@ -50,15 +49,10 @@ static const struct vm_operations_struct heap_vm_ops = {
 static int job_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct aclshmem_job *job = file->private_data;
+	int error = aclshmem_memory_map(vma, job->heaps.size, &heap_vm_ops);
 
-	if (!(vma->vm_flags & VM_SHARED))
-		return -EINVAL;
-	if (!aclshmem_range_fits(vma->vm_pgoff, vma_pages(vma), job->heaps.size >> PAGE_SHIFT))
-		return -ERANGE;
-
-	/* A core dump would commit every page. */
-	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);
-	vma->vm_ops = &heap_vm_ops;
+	if (error)
+		return error;
 	vma->vm_private_data = get_file(file);
 	/*
 	 * Reverse mapping and huge pages need the VMA to belong to the pages' own file. Lending

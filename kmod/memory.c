@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "account.h"
+#include "compat.h"
 #include "dma.h"
 #include "memory.h"
 
@@ -85,6 +86,20 @@ struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 of
 				       sizeof(*span.extent), compare_with_extent);
 	span.offset = in_chunk - span.extent->start;
 	return span;
+}
+
+/* Sets up a mapping of heaps or rings, such that every fault is within @size bytes. */
+int aclshmem_memory_map(struct vm_area_struct *vma, u64 size,
+			const struct vm_operations_struct *ops)
+{
+	if (!(vma->vm_flags & VM_MAYSHARE))
+		return -EINVAL;
+	if (!aclshmem_range_fits(vma->vm_pgoff, vma_pages(vma), size >> PAGE_SHIFT))
+		return -ERANGE;
+	/* A core dump would commit every page of the heaps. */
+	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);
+	vma->vm_ops = ops;
+	return 0;
 }
 
 static void chunk_release(struct kref *kref)

@@ -79,6 +79,8 @@ void aclshmem_memory_destroy(struct aclshmem_memory *memory);
 int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index, struct page **pages,
 			unsigned int nr_pages, const struct aclshmem_pin *pin);
 struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 offset);
+int aclshmem_memory_map(struct vm_area_struct *vma, u64 size,
+			const struct vm_operations_struct *ops);
 void aclshmem_chunk_put(struct aclshmem_chunk *chunk);
 
 #endif

@@ -51,15 +51,15 @@ static int check_copy(struct aclshmem_request *request)
 		return -EINVAL;
 	if (sqe->rows > 1 && sqe->dst_stride < sqe->length)
 		return -EINVAL;
-	if (sqe->rows == 1 && dst->memory == src->memory && dst->offset != src->offset &&
-	    dst->offset < src->offset + sqe->length && src->offset < dst->offset + sqe->length)
-		return -EINVAL;
 
 	/* Rows without gaps are one long row, which a DMA channel can take. */
 	if (sqe->rows > 1 && sqe->dst_stride == sqe->length && sqe->src_stride == sqe->length) {
 		sqe->length *= sqe->rows;
 		sqe->rows = 1;
 	}
+	if (sqe->rows == 1 && dst->memory == src->memory && dst->offset != src->offset &&
+	    dst->offset < src->offset + sqe->length && src->offset < dst->offset + sqe->length)
+		return -EINVAL;
 	return 0;
 }
 
@@ -279,22 +279,24 @@ static int resolve(struct aclshmem_pe *pe, const struct aclshmem_addr *addr, u64
 	return aclshmem_range_fits(addr->offset, length, size) ? 0 : -ERANGE;
 }
 
-static int commit(struct aclshmem_request *request, const struct aclshmem_place *place, u64 stride)
+static struct aclshmem_area heap_area(const struct aclshmem_sqe *sqe,
+				      const struct aclshmem_place *place, u64 stride)
 {
-	struct aclshmem_heaps *heaps = &request->queue->pe->job->heaps;
+	return (struct aclshmem_area){
+		.offset = place->offset,
+		.length = place->seat ? sqe->length : 0,
+		.stride = stride,
+		.rows = sqe->rows,
+	};
+}
+
+static int commit(struct aclshmem_request *request)
+{
 	const struct aclshmem_sqe *sqe = &request->sqe;
-	int error = 0;
-	u32 row;
+	struct aclshmem_area dst = heap_area(sqe, &request->dst, sqe->dst_stride);
+	struct aclshmem_area src = heap_area(sqe, &request->src, sqe->src_stride);
 
-	if (!place->seat || !sqe->length)
-		return 0;
-	if (stride < sqe->length + ACLSHMEM_CHUNK_SIZE)
-		return aclshmem_heaps_commit(heaps, place->offset, reach(sqe, stride));
-
-	/* The gaps hold whole chunks, which stay uncommitted. */
-	for (row = 0; !error && row < sqe->rows; row++)
-		error = aclshmem_heaps_commit(heaps, place->offset + row * stride, sqe->length);
-	return error;
+	return aclshmem_heaps_commit_both(&request->queue->pe->job->heaps, &dst, &src);
 }
 
 static int prepare(struct aclshmem_request *request)
@@ -320,11 +322,7 @@ static int prepare(struct aclshmem_request *request)
 		error = resolve(pe, &sqe->src, reach(sqe, sqe->src_stride), &request->src);
 	if (!error && op->check)
 		error = op->check(request);
-	if (!error)
-		error = commit(request, &request->dst, sqe->dst_stride);
-	if (!error)
-		error = commit(request, &request->src, sqe->src_stride);
-	return error;
+	return error ?: commit(request);
 }
 
 int aclshmem_request_prepare(struct aclshmem_request *request)

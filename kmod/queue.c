@@ -17,7 +17,6 @@
 #include <linux/vmalloc.h>
 
 #include "account.h"
-#include "compat.h"
 #include "ioctl.h"
 #include "queue.h"
 #include "settings.h"
@@ -143,24 +142,25 @@ static __poll_t queue_poll(struct file *file, poll_table *table)
 	return 0;
 }
 
+/* remap_vmalloc_range() takes only vmalloc_user() memory, which no cgroup pays for. */
+static vm_fault_t ring_fault(struct vm_fault *vmf)
+{
+	struct aclshmem_queue *queue = vmf->vma->vm_file->private_data;
+
+	vmf->page = vmalloc_to_page((void *)queue->ring + (vmf->pgoff << PAGE_SHIFT));
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct ring_vm_ops = {
+	.fault = ring_fault,
+};
+
 static int queue_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct aclshmem_queue *queue = file->private_data;
-	void *start = queue->ring;
-	unsigned long offset;
-	int error = 0;
 
-	if (!(vma->vm_flags & VM_SHARED))
-		return -EINVAL;
-	if (vma->vm_pgoff || vma->vm_end - vma->vm_start > queue->map_size)
-		return -ERANGE;
-
-	vm_flags_set(vma, VM_DONTEXPAND);
-	/* remap_vmalloc_range() takes only vmalloc_user() memory, which no cgroup pays for. */
-	for (offset = 0; !error && offset < vma->vm_end - vma->vm_start; offset += PAGE_SIZE)
-		error = vm_insert_page(vma, vma->vm_start + offset,
-				       vmalloc_to_page(start + offset));
-	return error;
+	return aclshmem_memory_map(vma, queue->map_size, &ring_vm_ops);
 }
 
 enum aclshmem_queue_state aclshmem_queue_state(struct aclshmem_queue *queue)

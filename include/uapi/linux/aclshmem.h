@@ -79,13 +79,10 @@
  * struct aclshmem_ioc_info - ioctl(ACLSHMEM_IOC_INFO)
  * @size: sizeof(struct aclshmem_ioc_info)
  * @flags: Must be 0
- * @dma_channels: Output, DMA channels that a copy could use now
+ * @dma_channels: Output, DMA channels that the driver holds or could take now
  * @max_queue_entries: Output, the largest ring
  * @dma_threshold: Output, copies of fewer bytes go by CPU
  * @pin_limit: Output, the most that one user can pin, in bytes
- *
- * The call takes channels from dmaengine as a copy would, so @dma_channels is 0
- * only if there is none to be had.
  */
 struct aclshmem_ioc_info {
 	__u32 size;
