@@ -97,6 +97,7 @@ PEs_that_ignore_SIGTERM_are_killed() {
 
 a_successful_job_leaves_no_daemon() {
 	exits 0 "$run" -n 2 sh -c 'setsid sleep 600 & echo $! >>$T/pids'
+	says 'left running'
 	all_gone
 }
 

@@ -39,6 +39,16 @@ static void start_ending(struct keeper *keeper)
 		keeper->term_at = now() + GRACE_SECONDS;
 }
 
+/* Whether the user needs telling: a shell does not report an interrupt or a closed pipe either. */
+static bool is_news(const struct keeper *keeper, int status)
+{
+	int signal = status - EXIT_SIGNAL_BASE;
+
+	if (signal > 0)
+		return signal != keeper->signal_forwarded && signal != SIGINT && signal != SIGPIPE;
+	return status != STATUS_EXIT_PEER_FAILED;
+}
+
 static void note_failure(struct keeper *keeper, int pe, int wait_status)
 {
 	int status = exit_status(wait_status);
@@ -57,9 +67,7 @@ static void note_failure(struct keeper *keeper, int pe, int wait_status)
 	keeper->status = status;
 	if (exec_errno)
 		warnx("cannot run %s: %s", keeper->job.options->command[0], strerror(exec_errno));
-	else if (status != STATUS_EXIT_PEER_FAILED &&
-		 status != EXIT_SIGNAL_BASE + keeper->signal_forwarded &&
-		 status != EXIT_SIGNAL_BASE + SIGINT && status != EXIT_SIGNAL_BASE + SIGPIPE)
+	else if (is_news(keeper, status))
 		report_end(pe, wait_status);
 }
 
@@ -114,6 +122,8 @@ static bool meet_deadlines(struct keeper *keeper)
 	}
 	if (now() >= keeper->term_at) {
 		send_to_job(keeper, SIGTERM);
+		if (!keeper->status)
+			warnx("ending the processes that the PEs left running");
 		keeper->term_at = NEVER;
 		keeper->kill_at = now() + TERM_TO_KILL_SECONDS;
 	}

@@ -102,6 +102,7 @@ int main(int argc, char **argv)
 {
 	struct options options = { .interval = 1 };
 
+	setlinebuf(stderr);
 	if (parse_options(argc, argv, &options)) {
 		const struct command *command = find_command(argv[optind]);
 		int n_operands = argc - optind - 1;
