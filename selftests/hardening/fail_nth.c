@@ -9,6 +9,8 @@
 #include "message.h"
 
 #define FAIL_NTH "/proc/thread-self/fail-nth"
+/* Caches and the kernel's checkers allocate now and then, so one pass can miss a place. */
+#define PASSES 3
 #define BUFFER_SIZE (64 * KIB)
 
 ENGINES_FIXTURE(fail_nth)
@@ -158,15 +160,15 @@ static bool disarm(int control)
 
 static void sweep(struct __test_metadata *_metadata, int (*operation)(struct scene *))
 {
-	int control = open(FAIL_NTH, O_RDWR | O_CLOEXEC), nth = 0, errors = 0;
+	int control = open(FAIL_NTH, O_RDWR | O_CLOEXEC), failures = 0, errors = 0;
 	struct scene scene = { .family = netlink_family() };
-	bool injected;
 
 	if (control < 0)
 		SKIP(return, "needs a kernel with fault injection");
 	ASSERT_EQ(0, allow_all_failures());
 	signal(SIGBUS, on_bus_error);
-	do {
+	for (int pass = 0, nth = 0; pass < PASSES;) {
+		bool injected;
 		int result;
 
 		scene_open(&scene);
@@ -183,9 +185,14 @@ static void sweep(struct __test_metadata *_metadata, int (*operation)(struct sce
 		scene_close(&scene);
 		ASSERT_TRUE(eventually(pinned_bytes() == 0))
 		TH_LOG("leak after failure %d", nth);
-	} while (injected);
-	EXPECT_GT(nth, 1);
-	TH_LOG("%d failures injected, %d reported", nth - 1, errors);
+		failures += injected;
+		if (!injected) {
+			pass++;
+			nth = 0;
+		}
+	}
+	EXPECT_GT(failures, 0);
+	TH_LOG("%d failures injected, %d reported", failures, errors);
 }
 
 #define SWEEP(name, expression)                                       \
