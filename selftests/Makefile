@@ -10,15 +10,15 @@ INSTALL_PATH ?= $(BUILD_DIR)/kselftest_install
 export KSELFTEST := $(shell $(TOP)/scripts/kernel-cache source)/tools/testing/selftests
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all product run_tests install clean $(TARGETS)
+.PHONY: all product run_tests install clean
 
-all: $(TARGETS)
+all: $(TARGETS:%=area-%)
 
 product:
 	$(MAKE) -C $(TOP) all
 
-$(TARGETS): product
-	$(MAKE) -C $@ all
+area-%: product
+	$(MAKE) -C $* all
 
 # $(call add_runner,FOLDER): kselftest's runner, listing RUN_native, RUN_guest and RUN_hardware.
 define add_runner
