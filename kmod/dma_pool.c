@@ -73,6 +73,18 @@ static bool reaches_memory(struct device *dev)
 				 dma_get_mask(dev) >= dma_get_required_mask(dev));
 }
 
+/* Until the driver lets go of an unbound provider, dmaengine still offers its other channels. */
+static bool is_unbound(const struct dma_device *provider)
+{
+	struct aclshmem_channel *channel;
+
+	list_for_each_entry(channel, &pool, node)
+		if (channel->chan && channel->chan->device == provider &&
+		    !device_is_registered(channel->identity))
+			return true;
+	return false;
+}
+
 /* dmaengine calls this for each free DMA_MEMCPY channel. */
 static bool filter(struct dma_chan *chan, void *argument)
 {
@@ -80,7 +92,8 @@ static bool filter(struct dma_chan *chan, void *argument)
 	struct device *dev = dmaengine_get_dma_device(chan);
 	struct search *search = argument;
 
-	if (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED)
+	if (is_unbound(chan->device) ||
+	    (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED))
 		return false;
 	if (!reaches_memory(dev) || dst_alignment(chan) > min(max_length(chan), PAGE_SIZE) ||
 	    !is_near(dev_to_node(dev), search->node))
@@ -204,7 +217,7 @@ static struct aclshmem_channel *choose(int node, bool *exhausted)
 	if (!*exhausted && nr_held < limit && nr_on_node < share) {
 		another = take_channel(node);
 		/* A channel on another node is better than none. */
-		if (!another && !nr_held)
+		if (!another && !best && nr_held < share)
 			another = take_channel(NUMA_NO_NODE);
 		if (another)
 			return another;

@@ -6,6 +6,9 @@
 #include "engine.h"
 #include "trace.h"
 
+/* The compiler copies this much with plain loads and stores. */
+#define BLOCK_LENGTH 32
+
 static DEFINE_PER_CPU(u64, total_bytes);
 static DEFINE_PER_CPU(u64, total_transfers);
 
@@ -27,8 +30,19 @@ void aclshmem_cpu_count(struct aclshmem_request *request, size_t length)
 
 void aclshmem_cpu_copy(const struct aclshmem_piece *piece)
 {
-	memcpy(aclshmem_span_address(&piece->dst), aclshmem_span_address(&piece->src),
-	       piece->length);
+	const char *src = aclshmem_span_address(&piece->src);
+	char *dst = aclshmem_span_address(&piece->dst);
+	unsigned long ahead = offset_in_page(dst - src);
+	size_t done = 0;
+
+	/*
+	 * On x86 memcpy() is "rep movsb", which AMD Zen runs a byte at a time, ten times slower,
+	 * if the destination is slightly further into its page than the source.
+	 */
+	if (IS_ENABLED(CONFIG_X86) && ahead && ahead < BLOCK_LENGTH)
+		for (; done + BLOCK_LENGTH <= piece->length; done += BLOCK_LENGTH)
+			memcpy(dst + done, src + done, BLOCK_LENGTH);
+	memcpy(dst + done, src + done, piece->length - done);
 }
 
 static int cpu_copy(struct aclshmem_request *request, struct aclshmem_piece *piece)
@@ -52,8 +66,7 @@ static bool cpu_describe(u32 id, struct aclshmem_engine_info *info)
 		.name = "cpu",
 		.node = NUMA_NO_NODE,
 	};
-	for_each_possible_cpu(cpu)
-	{
+	for_each_cpu(cpu, cpu_possible_mask) {
 		info->bytes += per_cpu(total_bytes, cpu);
 		info->transfers += per_cpu(total_transfers, cpu);
 	}

@@ -36,6 +36,12 @@ void aclshmem_heap_unmount(void)
 	kern_unmount(heap_mount);
 }
 
+/* tmpfs also says ENOSPC when memory is short, but here that means a limit. */
+static int heap_errno(int error)
+{
+	return error == -ENOSPC ? -ENOMEM : error;
+}
+
 int aclshmem_heaps_init(struct aclshmem_heaps *heaps, u32 nr_regions, u64 stride, kuid_t uid)
 {
 	struct file *backing;
@@ -53,7 +59,7 @@ int aclshmem_heaps_init(struct aclshmem_heaps *heaps, u32 nr_regions, u64 stride
 	backing = shmem_file_setup_with_mnt(heap_mount, KBUILD_MODNAME, heaps->size, VM_NORESERVE);
 	if (IS_ERR(backing)) {
 		kvfree(heaps->regions);
-		return PTR_ERR(backing);
+		return heap_errno(PTR_ERR(backing));
 	}
 	/* Not movable: long-term pins must stay out of ZONE_MOVABLE and CMA. */
 	mapping_set_gfp_mask(backing->f_mapping, GFP_USER);
@@ -134,8 +140,7 @@ static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struc
 		put_page(pages[i]);
 	}
 	shmem_truncate_range(file_inode(heaps->backing), start, start + ACLSHMEM_CHUNK_SIZE - 1);
-	/* tmpfs has other words for it, and ENOSPC has its own meaning here. */
-	return error == -EIO ? error : -ENOMEM;
+	return heap_errno(error);
 }
 
 static const struct aclshmem_area nowhere;

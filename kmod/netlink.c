@@ -244,6 +244,7 @@ static int setting_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		struct message message = begin_dump(skb, cb);
 
 		put_string(&message, ACLSHMEM_A_NAME, setting->name);
+		put_string(&message, ACLSHMEM_A_HELP, setting->help);
 		put_u64(&message, ACLSHMEM_A_VALUE, READ_ONCE(setting->value));
 		put_u64(&message, ACLSHMEM_A_MIN, setting->min);
 		put_u64(&message, ACLSHMEM_A_MAX, setting->max);

@@ -107,7 +107,7 @@ static int reset_ioctl(struct aclshmem_call *call)
 	if (mutex_lock_interruptible(&queue->submit_lock))
 		return -ERESTARTSYS;
 	WRITE_ONCE(queue->failed, true);
-	/* Transfers in flight end by dma_timeout_ms at the latest. */
+	/* This ends: transfers in flight complete, or their channel is retired. */
 	error = aclshmem_queue_wait(queue, queue->submitted, KTIME_MAX);
 	if (!error) {
 		WRITE_ONCE(queue->failed, false);

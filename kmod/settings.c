@@ -10,7 +10,7 @@
 #include "dma.h"
 #include "settings.h"
 
-#define SETTING_ROW(name, initial, min, max, help) { #name, initial, min, max },
+#define SETTING_ROW(name, ...) { #name, __VA_ARGS__ },
 struct aclshmem_setting aclshmem_settings[] __read_mostly = { ACLSHMEM_SETTINGS(SETTING_ROW) };
 
 struct aclshmem_setting *aclshmem_setting_find(const char *name)
@@ -87,7 +87,7 @@ static const struct kernel_param_ops parameter_ops = {
 	.get = parameter_get,
 };
 
-#define SETTING_PARAMETER(name, initial, min, max, help)                                          \
+#define SETTING_PARAMETER(name, help, ...)                                                        \
 	module_param_cb(name, &parameter_ops, &aclshmem_settings[ACLSHMEM_SETTING_##name], 0644); \
 	MODULE_PARM_DESC(name, help);
 ACLSHMEM_SETTINGS(SETTING_PARAMETER)

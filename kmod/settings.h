@@ -10,22 +10,21 @@
 /* A default that is worked out from the size of RAM when the module loads. */
 #define ACLSHMEM_FROM_RAM U64_MAX
 
-/* Each row is a module parameter and a netlink setting: name, default, minimum, maximum, help. */
+/* Each row is a module parameter and a netlink setting: name, help, default, minimum, maximum. */
 /* clang-format off */
-#define ACLSHMEM_SETTINGS(row)								\
-	row(pin_limit, ACLSHMEM_FROM_RAM, 0, S64_MAX,					\
-	    "Bytes that all users together may pin (default: half of RAM)")		\
-	row(user_pin_limit, ACLSHMEM_FROM_RAM, 0, S64_MAX,				\
-	    "Bytes that one user may pin (default: 3/4 of pin_limit)")			\
-	row(user_max_jobs, 1024, 0, SZ_1M, "Jobs per user")				\
-	row(user_max_queues, 4096, 0, SZ_1M, "Queues per user")				\
-	row(user_max_buffers, 65536, 0, SZ_16M, "Registered buffers per user")		\
-	row(max_queue_entries, 32768, 1, SZ_1M, "Slots in a queue's rings")		\
-	row(dma_channels, 4, 0, 256, "DMA channels to hold at most; 0 turns DMA off")	\
-	row(dma_threshold, SZ_256K, 0, S64_MAX, "Copies of fewer bytes go by CPU")	\
-	row(dma_timeout_ms, 5000, 10, 600000,						\
-	    "Time after which a channel that completes nothing is retired")		\
-	row(dma_idle_ms, 1000, 0, 86400000, "Time after which an unused channel is given back")
+#define ACLSHMEM_SETTINGS(row)									\
+	row(pin_limit, "Bytes that all users together may pin (default: half of RAM)",		\
+	    ACLSHMEM_FROM_RAM, 0, S64_MAX)							\
+	row(user_pin_limit, "Bytes that one user may pin (default: 3/4 of pin_limit)",		\
+	    ACLSHMEM_FROM_RAM, 0, S64_MAX)							\
+	row(user_max_jobs, "Jobs per user", 1024, 0, SZ_1M)					\
+	row(user_max_queues, "Queues per user", 4096, 0, SZ_1M)					\
+	row(user_max_buffers, "Registered buffers per user", 65536, 0, SZ_16M)			\
+	row(max_queue_entries, "Slots in a queue's rings", 32768, 1, SZ_1M)			\
+	row(dma_channels, "DMA channels to hold at most; 0 turns DMA off", 4, 0, 256)		\
+	row(dma_threshold, "Copies of fewer bytes go by CPU", SZ_256K, 0, S64_MAX)		\
+	row(dma_timeout_ms, "Time after which a stalled channel is retired", 5000, 10, 600000)	\
+	row(dma_idle_ms, "Time after which an unused channel is given back", 1000, 0, 86400000)
 /* clang-format on */
 
 #define ACLSHMEM_SETTING_INDEX(name, ...) ACLSHMEM_SETTING_##name,
@@ -35,6 +34,7 @@ enum {
 
 struct aclshmem_setting {
 	const char *name;
+	const char *help;
 	u64 value;
 	u64 min;
 	u64 max;

@@ -49,7 +49,8 @@ static int take_record(struct nl_msg *message, void *argument)
 
 		if (type == ACLSHMEM_A_NAME || type == ACLSHMEM_A_COMM)
 			nla_strlcpy(record->text, attribute, sizeof(record->text));
-		else if (type != ACLSHMEM_A_PAD && type < ACLSHMEM_GENL_ATTR_COUNT)
+		else if (type != ACLSHMEM_A_PAD && type != ACLSHMEM_A_HELP &&
+			 type < ACLSHMEM_GENL_ATTR_COUNT)
 			record->number[type] = nla_len(attribute) == 8 ? nla_get_u64(attribute) :
 									 nla_get_u32(attribute);
 	}

@@ -37,6 +37,23 @@ DRIVER_TEST(copies_of_any_size_and_alignment)
 	EXPECT_EQ(total, fdinfo_value(self->pe, "cpu_bytes") + fdinfo_value(self->pe, "dma_bytes"));
 }
 
+/* The CPU engine has a loop of its own for these. */
+DRIVER_TEST(copies_to_just_past_the_source_s_page_offset)
+{
+	random_fill(self->heap[0], PAGE, 4);
+	for (uint64_t ahead = 1; ahead <= 33; ahead++) {
+		uint64_t length = 3 * ahead + ahead % 2 * 1000;
+
+		memset(self->heap[1], GUARD, PAGE);
+		EXPECT_EQ(0, queue_run(&self->queue,
+				       sqe_copy(in_heap(1, ahead), in_heap(0, 0), length))
+				     .result);
+		EXPECT_EQ(0, memcmp(self->heap[1] + ahead, self->heap[0], length));
+		EXPECT_TRUE(all_bytes_are(self->heap[1], ahead, GUARD));
+		EXPECT_TRUE(all_bytes_are(self->heap[1] + ahead + length, 64, GUARD));
+	}
+}
+
 DRIVER_TEST(a_large_copy_uses_dma_exactly_if_there_is_a_channel)
 {
 	struct aclshmem_ioc_info info = { .size = sizeof(info) };

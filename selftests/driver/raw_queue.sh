@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2317 # check calls the function.
 # The example that uses the driver without the library.
 . ./tap.sh
 

@@ -479,7 +479,7 @@ struct aclshmem_cqe {
  * @ACLSHMEM_CMD_ENGINE_GET: Dump. ENGINE_ID, ENGINE_TYPE, NAME, ENGINE_STATE, BYTES,
  *                           TRANSFERS, ERRORS, IN_FLIGHT, and NUMA_NODE if known.
  *                           Engine 0 is the CPU; the rest are channels used so far
- * @ACLSHMEM_CMD_SETTING_GET: Dump. NAME, VALUE, MIN, MAX
+ * @ACLSHMEM_CMD_SETTING_GET: Dump. NAME, HELP, VALUE, MIN, MAX
  * @ACLSHMEM_CMD_SETTING_SET: Request with NAME and VALUE; needs CAP_NET_ADMIN.
  *                            ENOENT for an unknown name, ERANGE for a bad value
  * @ACLSHMEM_CMD_JOB_START: Event, as a reply to JOB_GET
@@ -546,6 +546,7 @@ enum aclshmem_genl_attr {
 	ACLSHMEM_A_VALUE, /* u64 */
 	ACLSHMEM_A_MIN, /* u64 */
 	ACLSHMEM_A_MAX, /* u64 */
+	ACLSHMEM_A_HELP, /* string */
 
 	ACLSHMEM_GENL_ATTR_COUNT /* grows; not part of the ABI */
 };
