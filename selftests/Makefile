@@ -30,7 +30,7 @@ endef
 
 # kselftest's runner exits with 0 whatever happens.
 run_tests: all
-	@$(call add_runner,$(BUILD_DIR)/selftests)
+	+@$(call add_runner,$(BUILD_DIR)/selftests)
 	@SRCTREE=$(TOP) $(BUILD_DIR)/selftests/run_kselftest.sh | tee $(BUILD_DIR)/selftests/output.log
 	@! grep '^not ok' $(BUILD_DIR)/selftests/output.log
 
@@ -41,7 +41,7 @@ install: all
 	for area in $(TARGETS); do \
 		$(MAKE) -C $$area install INSTALL_PATH=$(abspath $(INSTALL_PATH))/selftests/$$area || exit; \
 	done
-	@$(call add_runner,$(INSTALL_PATH)/selftests)
+	+@$(call add_runner,$(INSTALL_PATH)/selftests)
 	@echo "Run $(INSTALL_PATH)/selftests/run_kselftest.sh"
 
 clean:

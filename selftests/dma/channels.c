@@ -11,8 +11,6 @@ FIXTURE(channels)
 
 FIXTURE_SETUP(channels)
 {
-	if (!mock_available())
-		SKIP(return, NO_MOCK);
 	setup_open(_metadata, &self->setup, "");
 	ASSERT_EQ(4, usable_channels());
 }

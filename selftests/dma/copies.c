@@ -53,10 +53,6 @@ PROVIDER(idxd_failing, "idxd=1 reorder=1 fail_every=11 reject_every=5", .fails =
 
 FIXTURE_SETUP(provider)
 {
-	if (variant->mock && !mock_available())
-		SKIP(return, NO_MOCK);
-	if (!variant->mock && usable_channels() <= 0)
-		SKIP(return, "this machine has no DMA channel");
 	setup_open(_metadata, &self->setup, variant->mock);
 	ASSERT_GT(usable_channels(), 0);
 

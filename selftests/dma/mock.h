@@ -6,11 +6,12 @@
 #include <limits.h>
 #include <sys/syscall.h>
 
+#include <kselftest.h>
+
 #include "driver/driver.h"
 
 #define MOCK_CHANNELS 8
 #define ALL_CHANNELS ((1 << MOCK_CHANNELS) - 1)
-#define NO_MOCK "needs the test modules of selftests/vm/run"
 
 static inline int module_load(const char *name, const char *parameters)
 {
@@ -75,9 +76,11 @@ static inline int mock_unload(void)
 	return result == -ENOENT ? 0 : result;
 }
 
-static inline bool mock_available(void)
+/* Skips the whole program: kselftest's runner reports skipped tests inside one as a pass. */
+static inline void require_mock(void)
 {
-	return getenv("VM_MODULES");
+	if (!getenv("VM_MODULES"))
+		ksft_exit_skip("needs the test modules of selftests/vm/run\n");
 }
 
 /* DMA channels that the driver could use now. */

@@ -26,6 +26,16 @@ struct setup {
 	int64_t settings_before[ARRAY_SIZE(dma_settings)];
 };
 
+__attribute__((constructor)) static void require_provider(void)
+{
+#ifdef REAL_PROVIDER
+	if (usable_channels() <= 0)
+		ksft_exit_skip("needs the module and a DMA channel\n");
+#else
+	require_mock();
+#endif
+}
+
 #define SIGNAL_ADDRESS in_heap(1, HEAP_SIZE - 8)
 
 /* With no mock parameters, the machine's own channels are used. */

@@ -32,8 +32,6 @@ PROVIDER(small_idxd, "channels=2 idxd=1 descriptors=2 max_segment=65536");
 
 FIXTURE_SETUP(stalls)
 {
-	if (!mock_available())
-		SKIP(return, NO_MOCK);
 	setup_open(_metadata, &self->setup, variant->mock);
 	ASSERT_EQ(2, usable_channels());
 }

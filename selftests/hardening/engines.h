@@ -8,6 +8,11 @@
 
 #define TEST_SECONDS 2400
 
+__attribute__((constructor)) static void require_guest(void)
+{
+	require_mock();
+}
+
 /* Nothing is pinned, and nothing holds the module. These tests have the guest to themselves. */
 static inline bool driver_is_idle(void)
 {
@@ -30,8 +35,6 @@ static inline bool driver_is_idle(void)
 	FIXTURE_VARIANT_ADD(name, dma){ "idxd=1 reorder=1 delay_ms=2 descriptors=16" }; \
 	FIXTURE_SETUP(name)                                                             \
 	{                                                                               \
-		if (!mock_available())                                                  \
-			SKIP(return, NO_MOCK);                                          \
 		ASSERT_EQ(0, variant->mock ? mock_load(variant->mock) : mock_unload()); \
 		ASSERT_EQ(!!variant->mock, usable_channels() > 0);                      \
 	}                                                                               \
