@@ -36,14 +36,14 @@ ACLSHMEMX_HELPER void aclshmemx_fast_wake(const struct aclshmemx_abi_peer *peer)
 }
 
 /* Loads @width bytes from each end before it stores any, and stores no byte twice if it can. */
-#define ACLSHMEMX_MOVE_ENDS(dst, src, bytes, TYPE)                                           \
-	do {                                                                                 \
-		TYPE head, tail;                                                             \
-                                                                                             \
-		__builtin_memcpy(&head, src, sizeof(TYPE));                                  \
-		__builtin_memcpy(&tail, (src) + (bytes) - sizeof(TYPE), sizeof(TYPE));       \
-		__builtin_memcpy(dst, &head, sizeof(TYPE));                                  \
-		if ((bytes) > sizeof(TYPE))                                                  \
+#define ACLSHMEMX_MOVE_ENDS(dst, src, bytes, TYPE)                                             \
+	do {                                                                                   \
+		TYPE head, tail;                                                               \
+                                                                                               \
+		__builtin_memcpy(&head, src, sizeof(TYPE));                                    \
+		__builtin_memcpy(&tail, (src) + (bytes) - sizeof(TYPE), sizeof(TYPE));         \
+		__builtin_memcpy(dst, &head, sizeof(TYPE));                                    \
+		if ((bytes) > sizeof(TYPE))                                                    \
 			__builtin_memcpy((dst) + (bytes) - sizeof(TYPE), &tail, sizeof(TYPE)); \
 	} while (0)
 

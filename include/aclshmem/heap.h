@@ -46,8 +46,8 @@ ACLSHMEM_HOST_API void aclshmemx_free(void *block,
  */
 ACLSHMEM_HOST_API void *aclshmem_ptr(const void *symmetric, int pe);
 ACLSHMEM_HOST_API void *aclshmem_roce_ptr(const void *symmetric, int pe);
-ACLSHMEM_HOST_API void *
-aclshmemx_get_heap_base(aclshmem_mem_type_t side ACLSHMEMX_DEFAULT(DEVICE_SIDE));
+ACLSHMEM_HOST_API void *aclshmemx_get_heap_base(
+	aclshmem_mem_type_t side ACLSHMEMX_DEFAULT(DEVICE_SIDE));
 
 ACLSHMEMX_END_DECLS
 

@@ -62,8 +62,8 @@ typedef struct aclshmemx_init_attr_t {
 	int n_pes;
 	char ip_port[ACLSHMEM_MAX_IP_PORT_LEN] ACLSHMEMX_DEFAULT({});
 	uint64_t local_mem_size;
-	aclshmem_init_optional_attr_t
-		option_attr ACLSHMEMX_DEFAULT(ACLSHMEMX_OPTIONAL_ATTR_INITIALIZER);
+	aclshmem_init_optional_attr_t option_attr
+		ACLSHMEMX_DEFAULT(ACLSHMEMX_OPTIONAL_ATTR_INITIALIZER);
 	void *comm_args ACLSHMEMX_DEFAULT(nullptr);
 	uint64_t instance_id ACLSHMEMX_DEFAULT(0);
 } aclshmemx_init_attr_t;

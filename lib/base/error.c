@@ -20,6 +20,7 @@ static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static aclshmemx_error_handler_t _Atomic handler;
 static void *handler_arg;
 static THREAD_LOCAL int raised;
+static atomic_int exit_status = -1;
 
 void error_set_handler(aclshmemx_error_handler_t new_handler, void *arg)
 {
@@ -43,24 +44,33 @@ int error_take_raised(void)
 	return code;
 }
 
-static void *exit_later(void *status)
+void error_keep_exit_status(int status)
+{
+	int none = -1;
+
+	atomic_compare_exchange_strong(&exit_status, &none, status & 0xff);
+}
+
+static void *exit_later(void *unused)
 {
 	struct timespec patience = clock_timespec(FLUSH_PATIENCE);
 
+	(void)unused;
 	nanosleep(&patience, NULL);
-	_exit(*(int *)status);
+	_exit(exit_status);
 }
 
 _Noreturn void error_exit(int status)
 {
 	pthread_t backstop;
 
+	error_keep_exit_status(status);
 	/* Another thread may hold a stream's lock for good, as one that reads stdin does. */
-	if (!thread_start(&backstop, "aclshmem-exit", exit_later, &status))
+	if (!thread_start(&backstop, "aclshmem-exit", exit_later, NULL))
 		pthread_detach(backstop);
 	fflush(stdout);
 	fflush(NULL);
-	_exit(status);
+	_exit(exit_status);
 }
 
 int error_report(int code, const char *format, ...)

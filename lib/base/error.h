@@ -23,5 +23,7 @@ bool error_has_handler(void);
 int error_take_raised(void);
 /* Flushes stdio and ends the process without exit handlers, which could block on other PEs. */
 _Noreturn void error_exit(int status);
+/* The process is ending with @status, which no later error may change. */
+void error_keep_exit_status(int status);
 
 #endif

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/size.h"
 
 #define SETTING_ROW(id, name, values, fallback, meaning) { name, values, fallback },
 static const struct {
@@ -81,35 +82,6 @@ int setting_integer(enum setting id, long least, long most, long *result)
 	return 0;
 }
 
-/* Reads "512m", "1.5 GiB" and the like, whatever the program's locale. Returns -1 for other text. */
-static double parse_size(const char *text)
-{
-	static const char units[] = "kmgt";
-	double size = 0, divisor = 1;
-	const char *unit;
-
-	if (!isdigit((unsigned char)*text) && *text != '.')
-		return -1;
-	for (; isdigit((unsigned char)*text); text++)
-		size = size * 10 + (*text - '0');
-	if (*text == '.') {
-		for (text++; isdigit((unsigned char)*text); text++) {
-			size = size * 10 + (*text - '0');
-			divisor *= 10;
-		}
-	}
-	text += strspn(text, " \t");
-	unit = *text ? strchr(units, tolower((unsigned char)*text)) : NULL;
-	if (unit) {
-		size *= (double)(KIB << (10 * (unit - units)));
-		text += 1 + (tolower((unsigned char)text[1]) == 'i');
-	} else if (divisor > 1) {
-		return -1;
-	}
-	text += tolower((unsigned char)*text) == 'b';
-	return *text ? -1 : size / divisor;
-}
-
 int setting_size(enum setting id, uint64_t most, uint64_t *result)
 {
 	char value[SETTING_MAX];
@@ -117,14 +89,15 @@ int setting_size(enum setting id, uint64_t most, uint64_t *result)
 
 	if (!text_or_default(id, value))
 		return 0;
-	size = parse_size(value);
+	size = size_parse(value);
 	if (size < 0)
 		return error_report(ACLSHMEM_INVALID_VALUE,
 				    "%s=%.100s is not a size such as 512M or 1.5 GiB",
 				    table[id].name, value);
 	if (!(size >= 1 && size <= (double)most))
-		return error_report(ACLSHMEM_INVALID_VALUE, "%s=%.100s is not from 1 byte to %g GiB",
-				    table[id].name, value, (double)most / GIB);
+		return error_report(ACLSHMEM_INVALID_VALUE,
+				    "%s=%.100s is not from 1 byte to %g GiB", table[id].name, value,
+				    (double)most / GIB);
 	*result = (uint64_t)size;
 	return 0;
 }

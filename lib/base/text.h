@@ -13,6 +13,13 @@ struct text {
 	char chars[1000];
 };
 
+/* Cheaper than zeroing the whole of it. */
+static inline void text_clear(struct text *text)
+{
+	text->length = 0;
+	text->chars[0] = '\0';
+}
+
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vadd(struct text *text, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));

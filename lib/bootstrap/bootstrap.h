@@ -16,7 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <shmem.h>
+#include "aclshmem/setup.h"
 
 #define BOOTSTRAP_FDS 2
 

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+#include "core/allocator.h"
+
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* Live blocks do not overlap, so one that overlaps the key is the one sought. */
+static int by_range(const void *key, const void *other)
+{
+	const struct block *a = key, *b = other;
+
+	return (a->offset >= b->offset + b->size) - (a->offset + a->size <= b->offset);
+}
+
+static int by_size(const void *key, const void *other)
+{
+	const struct block *a = key, *b = other;
+
+	if (a->size != b->size)
+		return a->size < b->size ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+struct search {
+	struct block least;
+	struct block *found;
+};
+
+/* Never reports a match, so tfind() walks to a leaf, past the smallest block that is not less. */
+static int note_candidate(const void *key, const void *other)
+{
+	struct search *search = (struct search *)key;
+
+	if (by_size(&search->least, other) > 0)
+		return 1;
+	search->found = (struct block *)other;
+	return -1;
+}
+
+static struct block *smallest_free(struct allocator *allocator, size_t size, size_t offset)
+{
+	struct search search = { .least = { .size = size, .offset = offset } };
+
+	tfind(&search, &allocator->free, note_candidate);
+	return search.found;
+}
+
+static size_t padding(const struct block *block, size_t alignment)
+{
+	return -block->offset & (alignment - 1);
+}
+
+static struct block *best_fit(struct allocator *allocator, size_t size, size_t alignment)
+{
+	struct block *block = smallest_free(allocator, size, 0), *roomy;
+
+	if (!block || padding(block, alignment) <= block->size - size)
+		return block;
+	roomy = smallest_free(allocator, size + alignment - ALLOCATOR_UNIT, 0);
+	if (roomy)
+		return roomy;
+	/* Only in a heap that is nearly full: some smaller block may happen to be aligned. */
+	while (block && padding(block, alignment) > block->size - size)
+		block = smallest_free(allocator, block->size, block->offset + 1);
+	return block;
+}
+
+/* A PE that lost a record would give other offsets than its peers from then on. */
+static void insert(struct block *block, void **tree, int (*order)(const void *, const void *))
+{
+	if (!tsearch(block, tree, order)) {
+		error_report(ACLSHMEM_MALLOC_FAILED, "no memory is left for the heap's records");
+		error_exit(EXIT_FAILURE);
+	}
+}
+
+/* Makes @rest the part of @block after its first @size bytes. */
+static void cut(struct block *block, size_t size, struct block *rest)
+{
+	*rest = (struct block){ .offset = block->offset + size,
+				.size = block->size - size,
+				.before = block,
+				.after = block->after };
+	if (rest->after)
+		rest->after->before = rest;
+	block->after = rest;
+	block->size = size;
+}
+
+static void absorb_next(struct block *block)
+{
+	struct block *next = block->after;
+
+	block->size += next->size;
+	block->after = next->after;
+	if (block->after)
+		block->after->before = block;
+	free(next);
+}
+
+int allocator_init(struct allocator *allocator, size_t offset, size_t size)
+{
+	struct block *whole = malloc(sizeof(*whole));
+
+	*allocator = (struct allocator){ .free_bytes = size };
+	if (!whole)
+		return -ENOMEM;
+	*whole = (struct block){ .offset = offset, .size = size };
+	insert(whole, &allocator->free, by_size);
+	return 0;
+}
+
+int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
+		   struct block **result)
+{
+	size_t size = roundup(bytes, ALLOCATOR_UNIT), lead;
+	struct block *block, *middle = NULL, *tail = NULL;
+
+	block = bytes <= allocator->free_bytes ? best_fit(allocator, size, alignment) : NULL;
+	if (!block)
+		return -ENOSPC;
+	lead = padding(block, alignment);
+	if (lead)
+		middle = malloc(sizeof(*middle));
+	if (block->size > lead + size)
+		tail = malloc(sizeof(*tail));
+	if ((lead && !middle) || (block->size > lead + size && !tail)) {
+		free(middle);
+		free(tail);
+		return -ENOMEM;
+	}
+
+	tdelete(block, &allocator->free, by_size);
+	if (middle) {
+		cut(block, lead, middle);
+		insert(block, &allocator->free, by_size);
+		block = middle;
+	}
+	if (tail) {
+		cut(block, size, tail);
+		insert(tail, &allocator->free, by_size);
+	}
+	block->requested = bytes;
+	insert(block, &allocator->live, by_range);
+	allocator->free_bytes -= size;
+	*result = block;
+	return 0;
+}
+
+void allocator_give_back(struct allocator *allocator, struct block *block)
+{
+	tdelete(block, &allocator->live, by_range);
+	allocator->free_bytes += block->size;
+	block->requested = 0;
+	if (block->after && !block->after->requested) {
+		tdelete(block->after, &allocator->free, by_size);
+		absorb_next(block);
+	}
+	if (block->before && !block->before->requested) {
+		block = block->before;
+		tdelete(block, &allocator->free, by_size);
+		absorb_next(block);
+	}
+	insert(block, &allocator->free, by_size);
+}
+
+struct block *allocator_find(const struct allocator *allocator, size_t offset)
+{
+	const struct block byte = { .offset = offset, .size = 1 };
+	struct block **found = tfind(&byte, &allocator->live, by_range);
+
+	return found ? *found : NULL;
+}
+
+void allocator_destroy(struct allocator *allocator)
+{
+	tdestroy(allocator->live, free);
+	tdestroy(allocator->free, free);
+}

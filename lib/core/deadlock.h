@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds PEs of one host that wait for each other in different collectives. */
+#ifndef CORE_DEADLOCK_H
+#define CORE_DEADLOCK_H
+
+#include "core/round.h"
+
+/* One thread's wait in a collective. Starts as zero but for the first four fields. */
+struct stuck {
+	struct team *team;
+	enum round_kind kind;
+	/* Whether member @i of those on this host has yet to do its part. */
+	bool (*missing)(const struct stuck *stuck, int i);
+	bool timed; /* it will end by itself, so it is in no deadlock */
+	uint32_t epoch;
+};
+
+/*
+ * The hopeless() of a wait for a team's members: an error if a missing one has ended, has destroyed
+ * or given up the team, or waits in turn for the caller.
+ */
+int deadlock_check(struct stuck *stuck, struct verdict *verdict);
+/* Adds "waiting for PEs 2, 3 ...". */
+void deadlock_describe(const struct stuck *stuck, struct text *text);
+/* Follows the wait, however it ended. */
+void deadlock_leave(struct stuck *stuck);
+
+#endif

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: MIT
+#include "core/wait.h"
+
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/cpu.h"
+#include "base/log.h"
+#include "base/status.h"
+#include "base/thread.h"
+#include "core/liveness.h"
+#include "core/queue.h"
+#include "core/stream.h"
+
+#define SPIN_TURNS 32
+/* Spinning, with and without a yield to follow it. */
+#define SHORT_SPIN (5 * NS_PER_US)
+#define LONG_SPIN (25 * NS_PER_US)
+/* A few times the cost of sleeping and being woken. */
+#define AWAKE_TIME (200 * NS_PER_US)
+/* After a wake that changed nothing, so that a stream of puts pays for few of them. */
+#define AWAKE_AGAIN_TIME (50 * NS_PER_US)
+#define SLOW_YIELD (500 * NS_PER_US)
+#define LEAST_PENALTY (10 * NS_PER_MS)
+#define MOST_PENALTY NS_PER_SECOND
+/* A plain store wakes nobody. This notices one within 2 ms, for well under 1% of a CPU. */
+#define PLAIN_STORE_PERIOD (1750 * NS_PER_US)
+#define FIRST_CHECK (20 * NS_PER_MS)
+#define CHECK_PERIOD (50 * NS_PER_MS)
+
+static THREAD_LOCAL struct pace thread_pace;
+
+/* Registering takes microseconds before the process has threads, and milliseconds after. */
+__attribute__((constructor)) static void register_for_membarrier(void)
+{
+	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0);
+}
+
+static bool has(const struct wait *wait, unsigned int flags)
+{
+	return (wait->flags & flags) == flags;
+}
+
+static bool is_crowded(const struct wait *wait)
+{
+	return !has(wait, WAIT_IN_PROCESS) && wait->instance->crowded;
+}
+
+/* Spinning is of use only if it keeps the CPU from nobody whom we wait for. */
+static bool may_spin(struct wait *wait)
+{
+	if (has(wait, WAIT_IN_PROCESS) || thread_instance)
+		return false;
+	return !wait->instance->crowded || (wait->runs_elsewhere && wait->runs_elsewhere(wait));
+}
+
+static bool spin(struct wait *wait)
+{
+	for (int turn = 0; turn < SPIN_TURNS; turn++) {
+		cpu_relax();
+		if (wait->ready(wait))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Beside a busy process a yield costs a whole time slice, while a sleeper is run as soon as it is
+ * woken. So slow yields in close succession stop all yields, for a time that doubles.
+ */
+static void note_slow_yield(struct pace *pace, uint64_t began, uint64_t ended)
+{
+	uint64_t last = pace->last_slow_yield, penalty = pace->penalty;
+
+	if (began < last || !atomic_compare_exchange_strong(&pace->last_slow_yield, &last, ended))
+		return; /* another PE has counted this same stall */
+	if (began > MAX(last, pace->no_yield_until) + LEAST_PENALTY) {
+		pace->penalty = 0;
+		return;
+	}
+	penalty = penalty ? MIN(2 * penalty, MOST_PENALTY) : LEAST_PENALTY;
+	pace->penalty = penalty;
+	pace->no_yield_until = ended + penalty;
+}
+
+static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
+{
+	struct pace *pace = is_crowded(wait) ? &wait->instance->control.header->pace : &thread_pace;
+	uint64_t spin_until = 0;
+
+	while (now < until) {
+		bool may_yield = now >= pace->no_yield_until;
+		uint64_t before = now;
+
+		if (!spin_until && may_spin(wait))
+			spin_until =
+				now + (may_yield && !is_crowded(wait) ? SHORT_SPIN : LONG_SPIN);
+		if (now < spin_until) {
+			if (spin(wait))
+				return true;
+			now = clock_now();
+		} else if (may_yield) {
+			sched_yield();
+			now = clock_now();
+			if (now - before > SLOW_YIELD)
+				note_slow_yield(pace, before, now);
+			if (wait->ready(wait))
+				return true;
+		} else {
+			break;
+		}
+	}
+	return false;
+}
+
+/*
+ * Sleeps once, unless the wait is ready; returns whether it was. *@ticket is 0 at first.
+ *
+ * A put has no fence between its store and its load of the bell. The membarrier() puts one there,
+ * on every CPU: after it, either we see the store or the putter sees the bell armed. The bell stays
+ * armed over a timeout, so that is needed only after a wake.
+ */
+static bool sleep_on_heap(struct wait *wait, uint32_t *ticket, uint64_t until)
+{
+	struct event *bell = &instance_own_record(wait->instance)->bell;
+	struct backend *backend = &wait->instance->backend;
+	uint64_t wakes_seen = backend->wakes_seen;
+
+	if (!*ticket || bell->word != *ticket) {
+		*ticket = event_arm(bell);
+		syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0);
+	}
+	if (wait->ready(wait))
+		return true;
+	backend->ops->sleep(backend, bell, *ticket, wakes_seen, until);
+	if (bell->word == *ticket)
+		return false;
+	until = clock_now();
+	return wait->ready(wait) || poll_until(wait, until, until + AWAKE_AGAIN_TIME);
+}
+
+static bool sleep_once(struct wait *wait, uint32_t *ticket, uint64_t now, uint64_t until)
+{
+	if (wait->sleep) {
+		wait->sleep(wait, until);
+	} else if (wait->event) {
+		*ticket = event_arm(wait->event);
+		if (wait->ready(wait))
+			return true;
+		event_sleep(wait->event, *ticket, until);
+	} else {
+		return sleep_on_heap(wait, ticket, MIN(until, now + PLAIN_STORE_PERIOD));
+	}
+	return wait->ready(wait);
+}
+
+bool wait_is_only_thread(void)
+{
+	return stream_all_idle() && thread_program_has_one();
+}
+
+static int check_job(struct wait *wait, struct verdict *verdict)
+{
+	struct instance *instance = wait->instance;
+	bool survives = error_has_handler() || instance->told || has(wait, WAIT_TIMED);
+
+	liveness_obey_exit(instance);
+	if (!survives || !has(wait, WAIT_KNOWS_ITS_PES)) {
+		verdict->pe = liveness_find(instance, FATE_FAILED);
+		if (verdict->pe >= 0)
+			return ACLSHMEMX_PEER_FAILED;
+	}
+	if (has(wait, WAIT_IN_PROCESS))
+		return 0;
+	if (instance->closing && thread_instance) {
+		text_add(&verdict->reason, "aclshmem_finalize has given up on this stream work");
+		return ACLSHMEM_NOT_INITED;
+	}
+	return queue_take_error(instance, &verdict->reason);
+}
+
+static int judge(struct wait *wait, struct verdict *verdict)
+{
+	struct instance *instance = wait->instance;
+	int code = 0;
+
+	if (!instance)
+		return wait->hopeless ? wait->hopeless(wait, verdict) : 0;
+	pthread_mutex_lock(&instance->live_lock);
+	if (instance->live)
+		code = check_job(wait, verdict);
+	if (!code && wait->hopeless)
+		code = wait->hopeless(wait, verdict);
+	if (code == ACLSHMEMX_PEER_FAILED) {
+		/* A PE that obeyed a request to exit looks dead, and the request came first. */
+		liveness_obey_exit(instance);
+		verdict->pe = liveness_culprit(instance, verdict->pe);
+		if (!verdict->reason.length)
+			liveness_describe(instance, verdict->pe, &verdict->reason);
+	}
+	pthread_mutex_unlock(&instance->live_lock);
+	return code;
+}
+
+static void announce_following(struct instance *instance, int culprit)
+{
+	pthread_mutex_lock(&instance->live_lock);
+	if (instance->live)
+		liveness_announce(instance, FATE_FOLLOWED, culprit);
+	pthread_mutex_unlock(&instance->live_lock);
+}
+
+int wait_fail(struct instance *instance, unsigned int flags, int code, int culprit,
+	      const char *message)
+{
+	bool returned = flags & WAIT_RETURNS_ERRORS;
+
+	if (code == ACLSHMEM_TIMEOUT_ERROR && (flags & WAIT_MAY_EXPIRE)) {
+		log_message(LOG_INFO, "%s", message);
+		return code;
+	}
+	if (instance)
+		instance->troubled = true;
+	if (instance && code == ACLSHMEMX_PEER_FAILED) {
+		if ((flags & WAIT_TIMED) == WAIT_TIMED) {
+			instance->told = true;
+			status_set_survives(true);
+		} else if (error_has_handler() || !instance->told) {
+			returned = false;
+		}
+		if (!returned && !error_has_handler())
+			announce_following(instance, culprit);
+	}
+	return (returned ? error_report : error_raise)(code, "%s", message);
+}
+
+/* Returns 0 to go on waiting, 1 if the wait has become ready, or an error. */
+static int check(struct wait *wait, struct status_slot **slot, uint64_t began, bool expired)
+{
+	struct verdict verdict = { .pe = -1 };
+	int code = judge(wait, &verdict);
+	struct text message = { 0 };
+
+	/* A PE may have done its part just before it ended. A queue's error stands even so. */
+	if (code != ACLSHMEM_SMEM_ERROR && wait->ready(wait))
+		return 1;
+	if (!code && expired) {
+		code = ACLSHMEM_TIMEOUT_ERROR;
+		text_add(&verdict.reason, "timed out after %g s",
+			 (double)wait->timeout / NS_PER_SECOND);
+	}
+	text_add(&message, "%s: %s%s", wait->call, verdict.reason.chars, code ? "; it was " : "");
+	wait->describe(wait, &message);
+	if (code)
+		return wait_fail(wait->instance, wait->flags, code, verdict.pe, message.chars);
+	status_blocked(slot, began, message.chars);
+	return 0;
+}
+
+static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64_t began,
+						       uint64_t deadline)
+{
+	bool troubled = wait->instance && wait->instance->troubled;
+	uint64_t next_check = wait->describe ? began + (troubled ? 0 : FIRST_CHECK) : NO_DEADLINE;
+	struct status_slot *slot = NULL;
+	uint32_t ticket = 0;
+	int result = 0;
+
+	while (!result) {
+		uint64_t now = clock_now();
+
+		if (now < MIN(next_check, deadline)) {
+			result = sleep_once(wait, &ticket, now, MIN(next_check, deadline));
+		} else {
+			result = check(wait, &slot, began, now >= deadline);
+			next_check = now + CHECK_PERIOD;
+		}
+	}
+	status_unblocked(&slot);
+	return MIN(result, 0);
+}
+
+int wait_until_ready(struct wait *wait)
+{
+	uint64_t began, deadline = NO_DEADLINE;
+
+	if (wait->ready(wait))
+		return 0;
+	if (!wait->sleep && !is_crowded(wait) && may_spin(wait) && spin(wait))
+		return 0;
+	began = clock_now();
+	if (wait->timeout && wait->timeout != NO_DEADLINE)
+		deadline = began + wait->timeout;
+	if (!wait->sleep && poll_until(wait, began, MIN(began + AWAKE_TIME, deadline)))
+		return 0;
+	return sleep_until_ready(wait, began, deadline);
+}
