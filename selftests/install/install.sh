@@ -44,8 +44,8 @@ a_program_links_the_static_library() {
 
 a_plug_in_is_found_without_any_setting() {
 	build_with_cc
-	LD_DEBUG=files ACLSHMEM_ENGINE=roce runs "$T/hello"
-	says "calling init: $prefix/lib/aclshmem/aclshmem-ucx.so"
+	LD_DEBUG=files LD_DEBUG_OUTPUT=$T/loader ACLSHMEM_ENGINE=roce runs "$T/hello"
+	grep -q "calling init: $prefix/lib/aclshmem/aclshmem-ucx.so" "$T"/loader.*
 }
 
 the_tools_and_the_manual_work() {

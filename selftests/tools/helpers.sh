@@ -16,7 +16,7 @@ try() {
 	mkdir "$T"
 	(
 		set -eE
-		trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
+		trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 		trap 'jobs -p | xargs -r kill -KILL 2>/dev/null' EXIT
 		"$1"
 	) >"$T.log" 2>&1
