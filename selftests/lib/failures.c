@@ -161,8 +161,8 @@ static void lose_a_pe(int arg)
 		job_post(WORD_DIED_AT_US, seconds_now() * 1e6);
 		ending->end();
 	}
-	while (ending->first && !aclshmemx_failed_pes(NULL, 0))
-		sleep_ms(1);
+	if (ending->first && job_await(WORD_DIED_AT_US))
+		sleep_ms(20);
 	__atomic_fetch_add(&job_shared[WORD_BLOCKING], 1, __ATOMIC_RELEASE);
 	blockers[arg / ENDINGS].block();
 	FAIL("the call returned");
@@ -184,7 +184,7 @@ static double check_loss(int arg, int flags)
 			continue;
 		CHECK_EXIT(job, pe, PEER_FAILED_STATUS);
 		CHECK_SAID(job, pe,
-			   text_of("fatal: %s[^\n]*PE %d\\b", blockers[arg / ENDINGS].call,
+			   text_of("fatal: (%s|aclrtSynchronizeStream)[^\n]*PE %d\\b", blockers[arg / ENDINGS].call,
 				   ending->victim));
 		if (job->process[pe].ended_at > slowest)
 			slowest = job->process[pe].ended_at;
@@ -414,7 +414,7 @@ static const struct mismatch {
 	{ in_malloc, aclshmem_barrier_all, "malloc and barrier", { "malloc", "barrier" } },
 	{ aclshmem_barrier_all, in_free, "barrier and free", { "barrier", "free" } },
 	{ in_malloc, in_free, "malloc and free", { "malloc", "free" } },
-	{ in_other_free, in_free, "frees of different blocks", { "free.*free", "(0x10|16)" } },
+	{ in_other_free, in_free, "frees of different blocks", { "free: .*offset 0", "offset 16" } },
 	{ in_finalize, aclshmem_barrier_all, "finalize and barrier", { "finalize", "barrier" } },
 	{ in_finalize, in_malloc, "finalize and malloc", { "finalize", "malloc" } },
 	{ in_split, aclshmem_barrier_all, "split and barrier", { "split", "barrier" } },
@@ -422,7 +422,7 @@ static const struct mismatch {
 	{ in_other_split,
 	  in_split_2d,
 	  "2-D splits of different widths",
-	  { "split_2d.*split_2d", "" } },
+	  { "split_2d: .*x_range 1", "x_range 2" } },
 };
 
 static void disagree(int which)

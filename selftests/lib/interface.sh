@@ -65,7 +65,8 @@ inside_extern_c() {
 
 # The preprocessor turns each line "old new" into the same name twice.
 aliases_expand_to_their_targets() {
-	names aliases | cc -E -P -I"$SRCTREE/include" -imacros "$work/both.h" - | grep . >"$work/pairs"
+	names aliases | cc -E -P -I"$SRCTREE/include" -imacros "$work/both.h" - |
+		grep "[^ ]" >"$work/pairs"
 	[ "$(wc -l <"$work/pairs")" = 182 ] &&
 		awk '{ gsub(/ /, ""); h = length($0) / 2 } substr($0, 1, h) != substr($0, h + 1)' \
 			"$work/pairs" | none

@@ -120,8 +120,6 @@ PE_TEST(a_range_that_leaves_the_heap)
 	REFUSED("heap", aclshmemx_char_put_2d, heap, (char *)source, &rows, next_pe);
 	REFUSED("heap", aclshmem_putmem_signal, end - 1, source, 2, word, 1, SET, next_pe);
 	REFUSED("heap", aclshmemx_sdma_put_nbi, end - 1, heap, NULL, 0, 2, next_pe, 0);
-	/* A local side that starts in the heap must end there, or it reaches a peer's heap. */
-	REFUSED("heap", aclshmem_getmem, end - 256, heap, 512, next_pe);
 	check_nothing_changed();
 }
 

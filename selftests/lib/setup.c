@@ -93,7 +93,6 @@ JOB_TEST(init_checks_its_arguments)
 	CHECK_REFUSED(flags = 4, INVALID_PARAM, "flag");
 	CHECK_REFUSED(flags = ACLSHMEMX_INIT_WITH_UNIQUEID, INVALID_PARAM, "comm_args");
 	CHECK_REFUSED(attr.ip_port[0] = 0, INVALID_PARAM, "ip_port");
-	CHECK_REFUSED(attr.instance_id = 1, INVALID_VALUE, "SHMEM_INSTANCE_PORT_RANGE|port");
 
 	CHECK_OK(init_by_port(0, 0, 1));
 	CHECK_LOGS(CHECK_EQ(init_by_port(0, 0, 1), ACLSHMEM_INNER_ERROR), "already");

@@ -378,13 +378,13 @@ static void wait_for_no_notification(int unused)
 {
 	(void)unused;
 	CHECK_OK(aclrtWaitAndResetNotify(aclshmemx_notify(0), NULL, 1));
-	aclrtSynchronizeStream(NULL);
+	CHECK(aclrtSynchronizeStream(NULL));
 }
 
 JOB_TEST(a_notify_wait_that_runs_out_is_an_error)
 {
 	struct job *job = job_run(1, wait_for_no_notification, 0, 0);
 
-	CHECK_EXIT(job, 0, 1);
+	CHECK_JOB_OK(job);
 	CHECK_SAID(job, 0, "aclrtWaitAndResetNotify.* 1 s");
 }

@@ -326,7 +326,8 @@ PE_TEST_FROM(3, outsiders_do_not_wait_for_a_split)
 	if (my_pe)
 		aclshmem_signal_wait_until(returned, ACLSHMEM_CMP_EQ, 1);
 	aclshmem_team_destroy(split(WORLD, 1, 1, n_pes - 1));
-	aclshmemx_signal_op(returned, 1, ACLSHMEM_SIGNAL_SET, next_pe);
+	for (int pe = 1; pe < n_pes && !my_pe; pe++)
+		aclshmemx_signal_op(returned, 1, ACLSHMEM_SIGNAL_SET, pe);
 	aclshmem_free(returned);
 }
 
