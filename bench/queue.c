@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Times batches of copies into another process: through a queue, with one process_vm_writev()
- * per copy, and with one vectored call. Each figure is the best of several interleaved rounds.
+ * per copy, and with one vectored call. Then times the driver's other calls. Each figure is the
+ * best of several rounds.
  */
 #include <err.h>
 #include <signal.h>
@@ -18,6 +19,7 @@
 
 struct bench {
 	struct job job;
+	int pe;
 	struct queue queue;
 	pid_t peer;
 	uint8_t *source; /* PE 0's heap */
@@ -68,7 +70,7 @@ static void by_vectored_call(struct bench *bench)
 	write_to_peer(bench, 0, bench->batch);
 }
 
-static double ns_per_copy(struct bench *bench, void (*method)(struct bench *))
+static double ns_each(struct bench *bench, void (*method)(struct bench *))
 {
 	uint64_t start = now_ns(), elapsed, batches = 0;
 
@@ -90,7 +92,7 @@ static void print_row(struct bench *bench, size_t size, unsigned int batch)
 	random_fill(bench->source, size * batch, size + batch);
 	for (int round = 0; round < ROUNDS; round++) {
 		for (int i = 0; i < 3; i++) {
-			double ns = ns_per_copy(bench, methods[i]);
+			double ns = ns_each(bench, methods[i]);
 
 			if (!round || ns < best[i])
 				best[i] = ns;
@@ -100,6 +102,61 @@ static void print_row(struct bench *bench, size_t size, unsigned int batch)
 		errx(1, "the queue copied the wrong data");
 	printf("%8zu %6u %12.0f %12.0f %6.1fx %12.0f %6.1fx\n", size, batch, best[0], best[1],
 	       best[1] / best[0], best[2], best[2] / best[0]);
+}
+
+static int check(int result, const char *what)
+{
+	if (result < 0)
+		errx(1, "%s: %s", what, strerror(-result));
+	return result;
+}
+
+static void call_nothing(struct bench *bench)
+{
+	if (ioctl(bench->pe, _IO(ACLSHMEM_IOC_TYPE, 0), NULL) != -1)
+		errx(1, "an unknown ioctl succeeded");
+}
+
+static void wake(struct bench *bench)
+{
+	check(CALL(bench->pe, WAKE, wake, .pe = 1), "wake");
+}
+
+/* With a @bench->size, it also commits that many bytes. */
+static void start_and_end_job(struct bench *bench)
+{
+	struct job job;
+	int pe;
+
+	check(job_open(&job, 8, 32 * GIB), "create a job");
+	pe = check(job_join(&job, 0), "join");
+	check(CALL(pe, COMMIT, commit, .length = bench->size), "commit");
+	close(pe);
+	job_close(&job);
+}
+
+static void open_and_close_queue(struct bench *bench)
+{
+	struct queue queue;
+
+	check(queue_open(&queue, bench->pe, 256), "create a queue");
+	queue_close(&queue);
+}
+
+static void print_call(struct bench *bench, const char *name, void (*method)(struct bench *),
+		       size_t size)
+{
+	double best = 0;
+
+	bench->size = size;
+	bench->batch = 1;
+	for (int round = 0; round < ROUNDS; round++) {
+		double ns = ns_each(bench, method);
+
+		if (!round || ns < best)
+			best = ns;
+	}
+	printf("%12.0f  %s\n", best, name);
 }
 
 static pid_t start_peer(void)
@@ -119,7 +176,6 @@ static pid_t start_peer(void)
 int main(void)
 {
 	struct bench bench = { .peer_memory = aligned_alloc(2 * MIB, HEAP_SIZE) };
-	int error, pe;
 
 	if (!bench.peer_memory)
 		err(1, "aligned_alloc");
@@ -127,13 +183,9 @@ int main(void)
 	madvise(bench.peer_memory, HEAP_SIZE, MADV_HUGEPAGE);
 	bench.peer = start_peer();
 
-	error = job_open(&bench.job, 2, HEAP_SIZE);
-	if (error)
-		errx(1, "%s: %s", ACLSHMEM_DEVICE_PATH, strerror(-error));
-	pe = job_join(&bench.job, 0);
-	error = pe < 0 ? pe : queue_open(&bench.queue, pe, MAX_BATCH);
-	if (error)
-		errx(1, "cannot create a queue: %s", strerror(-error));
+	check(job_open(&bench.job, 2, HEAP_SIZE), ACLSHMEM_DEVICE_PATH);
+	bench.pe = check(job_join(&bench.job, 0), "join");
+	check(queue_open(&bench.queue, bench.pe, MAX_BATCH), "create a queue");
 	bench.source = job_heap(&bench.job, 0);
 
 	printf("ns per copy%s; ratios above 1 favour the queue\n",
@@ -144,8 +196,15 @@ int main(void)
 	print_row(&bench, 256, MAX_BATCH);
 	print_row(&bench, 4 * KIB, MAX_BATCH);
 	print_row(&bench, MIB, 8);
-	printf("bytes by CPU %lld, by DMA %lld\n", (long long)fdinfo_value(pe, "cpu_bytes"),
-	       (long long)fdinfo_value(pe, "dma_bytes"));
+	printf("bytes by CPU %lld, by DMA %lld\n", (long long)fdinfo_value(bench.pe, "cpu_bytes"),
+	       (long long)fdinfo_value(bench.pe, "dma_bytes"));
+
+	printf("\nns per call\n");
+	print_call(&bench, "an ioctl that is refused at once", call_nothing, 0);
+	print_call(&bench, "wake", wake, 0);
+	print_call(&bench, "create, map and close a queue of 256 entries", open_and_close_queue, 0);
+	print_call(&bench, "create, map, join and end a job of 8 x 32 GiB", start_and_end_job, 0);
+	print_call(&bench, "the same, committing 2 MiB", start_and_end_job, 2 * MIB);
 
 	kill(bench.peer, SIGKILL);
 	waitpid(bench.peer, NULL, 0);
