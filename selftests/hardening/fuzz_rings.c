@@ -16,6 +16,9 @@
 #define LOW_WINDOW_END 0x30000
 #define HIGH_WINDOW_START 0x1f0000
 #define GUARD_BYTE 0xc3
+/* Each differs from the guards, or a stray copy would not show. */
+#define WINDOW_BYTE 0x11
+#define READ_ONLY_BYTE 0x22
 /* A buffer starts and ends in the middle of pages, whose other bytes are guards. */
 #define BUFFER_GUARD 5003
 #define BUFFER_SIZE 0x18001
@@ -44,24 +47,25 @@ static uint64_t random_length(uint64_t *seed)
 	return random_below(seed, one_in(seed, 4) ? 0x2000 : 0x100);
 }
 
-static struct aclshmem_addr random_address(uint64_t *seed, bool written)
+static struct aclshmem_addr random_address(uint64_t *seed, uint64_t length, bool written)
 {
-	uint64_t offset = random_below(seed, 0x20000);
-	bool at_the_end = one_in(seed, 64);
+	uint32_t *id = &buffer_ids[written && !one_in(seed, 32) ? WRITABLE : READ_ONLY];
+	bool buffer = one_in(seed, 3);
+	uint64_t offset = random_below(seed, buffer ? 0x10000 : 0x20000);
 
-	if (one_in(seed, 3))
-		return in_buffer(__atomic_load_n(&buffer_ids[!written || one_in(seed, 32)],
-						 __ATOMIC_RELAXED),
-				 at_the_end ? BUFFER_SIZE - offset % 0x200 : offset % 0x10000);
-	return in_heap(2 * random_below(seed, PES / 2),
-		       at_the_end ? CHUNK - 1 - offset % 0x200 : offset);
+	/* Ending a byte short of the end, at it, or a byte past it. */
+	if (one_in(seed, 16))
+		offset = (buffer ? BUFFER_SIZE : CHUNK) - length - 1 + random_below(seed, 3);
+	return buffer ? in_buffer(__atomic_load_n(id, __ATOMIC_RELAXED), offset) :
+			in_heap(2 * random_below(seed, PES / 2), offset);
 }
 
 static struct aclshmem_sqe valid_sqe(uint64_t *seed)
 {
-	struct aclshmem_addr dst = random_address(seed, true), src = random_address(seed, false);
-	struct aclshmem_addr word = in_heap(2 * random_below(seed, 2), 8 * random_below(seed, 64));
 	uint64_t length = random_length(seed), width = 4 << random_below(seed, 2);
+	struct aclshmem_addr dst = random_address(seed, length, true);
+	struct aclshmem_addr src = random_address(seed, length, false);
+	struct aclshmem_addr word = in_heap(2 * random_below(seed, 2), 8 * random_below(seed, 64));
 	uint16_t flags = random_below(seed, 3);
 
 	switch (random_below(seed, 12)) {
@@ -196,7 +200,14 @@ void rings_start(uint64_t seed)
 {
 	REQUIRE(!job_open(&job, PES, CHUNK));
 	memset(job.base, GUARD_BYTE, PES * CHUNK);
-	memset(memory, GUARD_BYTE, sizeof(memory));
+	for (int rank = 0; rank < PES; rank += 2) {
+		memset(job_heap(&job, rank), WINDOW_BYTE, LOW_WINDOW_END);
+		memset(job_heap(&job, rank) + HIGH_WINDOW_START, WINDOW_BYTE,
+		       CHUNK - HIGH_WINDOW_START);
+	}
+	memset(memory[WRITABLE], GUARD_BYTE, sizeof(memory[WRITABLE]));
+	memset(memory[WRITABLE] + BUFFER_GUARD, WINDOW_BYTE, BUFFER_SIZE);
+	memset(memory[READ_ONLY], READ_ONLY_BYTE, sizeof(memory[READ_ONLY]));
 	pe = job_join(&job, 0);
 	register_buffer(WRITABLE);
 	register_buffer(READ_ONLY);
@@ -240,7 +251,7 @@ bool rings_guards_intact(void)
 			  all_bytes_are(job_heap(&job, rank + 1), CHUNK, GUARD_BYTE);
 	return intact && all_bytes_are(buffer, BUFFER_GUARD, GUARD_BYTE) &&
 	       all_bytes_are(buffer + BUFFER_GUARD + BUFFER_SIZE, BUFFER_GUARD, GUARD_BYTE) &&
-	       all_bytes_are(memory[READ_ONLY], sizeof(memory[READ_ONLY]), GUARD_BYTE);
+	       all_bytes_are(memory[READ_ONLY], sizeof(memory[READ_ONLY]), READ_ONLY_BYTE);
 }
 
 void rings_stop(void)
