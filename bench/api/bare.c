@@ -16,18 +16,23 @@
 
 #define HUGE_PAGE (2UL << 20)
 #define SHORT_SUM 8
+#define MOST_PES 256
 
-/* At the start of each heap. Rounds alternate between two lines, since a PE can be one ahead. */
-struct arrival {
-	_Alignas(2 * CPU_CACHE_LINE) int64_t round;
-	float addends[SHORT_SUM];
+/* At the start of each heap. */
+struct control {
+	/* Only those of PE 0 are used. Sharing a line, they arrive with the right to write it. */
+	_Alignas(2 * CPU_CACHE_LINE) int64_t barriers[MOST_PES];
+	/* Sums alternate between two lines, since a PE can be one ahead. */
+	struct addends {
+		_Alignas(2 * CPU_CACHE_LINE) int64_t sum;
+		float values[SHORT_SUM];
+	} addends[2];
 };
 
 int bare_me, bare_pes;
 bool bare_crowded;
 static char *heap;
-static size_t used = 2 * sizeof(struct arrival), collapsed;
-static int64_t rounds;
+static size_t used = sizeof(struct control), collapsed;
 
 static void bind_to_cpu(void)
 {
@@ -54,6 +59,8 @@ int sym_init(void)
 	int fd;
 
 	bare_pes = pes ? (int)strtol(pes, NULL, 10) : 2;
+	if (bare_pes < 1 || bare_pes > MOST_PES)
+		errx(1, "BENCH_PES is not from 1 to %d", MOST_PES);
 	bytes = bare_pes * BARE_HEAP_BYTES;
 	fd = memfd_create("bare", 0);
 	space = mmap(NULL, bytes + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -110,17 +117,15 @@ void sym_free(void *block)
 		used = start;
 }
 
-static struct arrival *arrival(int64_t round, int pe)
-{
-	return BARE_AT((struct arrival *)heap + round % 2, pe);
-}
-
 void sym_barrier(void)
 {
-	rounds++;
-	__atomic_store_n(&arrival(rounds, bare_me)->round, rounds, __ATOMIC_RELEASE);
+	int64_t *barriers = BARE_AT((struct control *)heap, 0)->barriers;
+	static int64_t done;
+
+	__atomic_store_n(&barriers[bare_me], ++done, __ATOMIC_RELEASE);
 	for (int pe = 0; pe < bare_pes; pe++)
-		sym_wait(&arrival(rounds, pe)->round, rounds);
+		while (__atomic_load_n(&barriers[pe], __ATOMIC_ACQUIRE) < done)
+			bare_pause();
 }
 
 static void add_floats(float *restrict dst, const float *restrict src, size_t count)
@@ -129,14 +134,21 @@ static void add_floats(float *restrict dst, const float *restrict src, size_t co
 		dst[i] += src[i];
 }
 
-/* The addends travel in the barrier's own cache line. */
+/* The addends travel in the line of the flag that announces them. */
 static void sum_short(float *dst, const float *src, size_t count)
 {
-	memcpy(arrival(rounds + 1, bare_me)->addends, src, count * sizeof(float));
-	sym_barrier();
-	memcpy(dst, arrival(rounds, 0)->addends, count * sizeof(float));
-	for (int pe = 1; pe < bare_pes; pe++)
-		add_floats(dst, arrival(rounds, pe)->addends, count);
+	static int64_t done;
+	struct addends *mine = &((struct control *)heap)->addends[++done % 2];
+
+	copy_bytes(mine->values, src, count * sizeof(float));
+	__atomic_store_n(&mine->sum, done, __ATOMIC_RELEASE);
+	for (int pe = 0; pe < bare_pes; pe++) {
+		const struct addends *theirs = BARE_AT(mine, pe);
+
+		sym_wait(&theirs->sum, done);
+		for (size_t i = 0; i < count; i++)
+			dst[i] = (pe ? dst[i] : 0) + theirs->values[i];
+	}
 }
 
 /* Each PE adds up one slice, a cached piece at a time, and stores it on every PE. */

@@ -4,10 +4,11 @@
 #include "aclshmem/inline.h"
 
 #include "api/api.h"
+#include "api/shortcut.h"
 #include "core/window.h"
 
-void aclshmemx_abi_copy(void *dst, const void *src, size_t n, int pe, size_t size, int how,
-			const char *call)
+static __attribute__((noinline)) void copy_in_core(void *dst, const void *src, size_t n, int pe,
+						   size_t size, int how, const char *call)
 {
 	struct instance *instance;
 	size_t bytes;
@@ -17,6 +18,13 @@ void aclshmemx_abi_copy(void *dst, const void *src, size_t n, int pe, size_t siz
 	instance = instance_require(call);
 	if (instance)
 		rma_copy(instance, dst, src, bytes, pe, how, call);
+}
+
+void aclshmemx_abi_copy(void *dst, const void *src, size_t n, int pe, size_t size, int how,
+			const char *call)
+{
+	if (!shortcut_copy(dst, src, 0, 0, n, 1, size, pe, how))
+		copy_in_core(dst, src, n, pe, size, how, call);
 }
 
 uint64_t aclshmemx_abi_atomic(const void *dst, uint64_t value, uint64_t expected, int pe,

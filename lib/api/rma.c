@@ -2,8 +2,8 @@
 /* Strided and 2-D copies, and puts with a signal. */
 #include "aclshmem/rma.h"
 
-#include "aclshmem/fast_path.h"
 #include "api/api.h"
+#include "api/shortcut.h"
 
 static void transfer_now(const struct transfer *transfer)
 {
@@ -16,8 +16,10 @@ static void transfer_now(const struct transfer *transfer)
 		rma_transfer(instance, transfer);
 }
 
-static void strided(void *dst, const void *src, ptrdiff_t dst_stride, ptrdiff_t src_stride,
-		    size_t n, int pe, size_t size, int how, const char *call)
+static __attribute__((noinline)) void strided_in_core(void *dst, const void *src,
+						      ptrdiff_t dst_stride, ptrdiff_t src_stride,
+						      size_t n, int pe, size_t size, int how,
+						      const char *call)
 {
 	struct transfer transfer = { .call = call,
 				     .dst = dst,
@@ -36,6 +38,14 @@ static void strided(void *dst, const void *src, ptrdiff_t dst_stride, ptrdiff_t 
 	else if (n == 1 || (!bytes_of(call, dst_stride, size, &transfer.dst_pitch) &&
 			    !bytes_of(call, src_stride, size, &transfer.src_pitch)))
 		transfer_now(&transfer);
+}
+
+static void strided(void *dst, const void *src, ptrdiff_t dst_stride, ptrdiff_t src_stride,
+		    size_t n, int pe, size_t size, int how, const char *call)
+{
+	if (!dst_stride || !src_stride ||
+	    !shortcut_copy(dst, src, dst_stride, src_stride, 1, n, size, pe, how))
+		strided_in_core(dst, src, dst_stride, src_stride, n, pe, size, how, call);
 }
 
 static void copy_2d(struct transfer *transfer, const non_contiguous_copy_param *rows, size_t size)
@@ -61,6 +71,10 @@ static void copy_2d(struct transfer *transfer, const non_contiguous_copy_param *
 void aclshmemx_abi_copy_2d(void *dst, const void *src, const non_contiguous_copy_param *rows,
 			   int pe, size_t size, int how, const char *call)
 {
+	if (rows && MIN(rows->dst_ld, rows->src_ld) >= rows->length &&
+	    shortcut_copy(dst, src, rows->dst_ld, rows->src_ld, rows->length, rows->repeat, size,
+			  pe, how))
+		return;
 	copy_2d(&(struct transfer){ .call = call, .dst = dst, .src = src, .pe = pe, .how = how },
 		rows, size);
 }
@@ -74,18 +88,16 @@ static void put_signal_2d(void *dst, const void *src, const non_contiguous_copy_
 		copy_2d(&transfer, rows, size);
 }
 
-/* Small data and its signal, when both are within the inline code's reach. */
 static inline bool put_signal_quickly(void *dst, const void *src, size_t bytes,
-				      const struct update *signal, int pe)
+				      const struct update *signal, int pe, int how)
 {
 	const struct aclshmemx_abi_peer *peer;
-	char *data, *word;
+	char *word;
 
-	if (bytes - 1 >= ACLSHMEMX_ABI_SMALL || !src || (uintptr_t)signal->word % sizeof(int32_t) ||
-	    !aclshmemx_fast_find(dst, pe, &peer, &data) ||
-	    !aclshmemx_fast_find(signal->word, pe, &peer, &word))
+	if ((uintptr_t)signal->word % sizeof(int32_t) ||
+	    !aclshmemx_fast_find(signal->word, pe, &peer, &word) ||
+	    !shortcut_move(dst, src, 0, 0, bytes, 1, 1, pe, how))
 		return false;
-	aclshmemx_fast_move(data, src, bytes);
 	aclshmemx_fast_apply(word, signal->value, 0, sizeof(int32_t), signal->op);
 	aclshmemx_fast_wake(peer);
 	return true;
@@ -98,7 +110,7 @@ static void put_signal(void *dst, const void *src, size_t n, void *sig, int32_t 
 	size_t bytes;
 
 	if (bytes_of(call, n, size, &bytes) || signal_of(call, sig, value, op, &signal) ||
-	    put_signal_quickly(dst, src, bytes, &signal, pe))
+	    put_signal_quickly(dst, src, bytes, &signal, pe, how))
 		return;
 	transfer_now(&(struct transfer){ .call = call,
 					 .dst = dst,

@@ -12,6 +12,8 @@ bool aclshmemx_abi_host_form(const void *res_out, const char *call)
 	return !stream_drain(call, 0, 0);
 }
 
+#define FEW 15
+
 /* Whether one element can be compared here and now. If not, the core says why, or does it. */
 static inline bool is_plain(const void *ivar, size_t size, int cmp)
 {
@@ -35,6 +37,19 @@ static inline bool is_plain(const void *ivar, size_t size, int cmp)
 		case ACLSHMEM_CMP_LT: return *seen < value;					\
 		default: return *seen <= value;							\
 		}										\
+	}											\
+	/* A poll of a few flags mostly finds nothing, and learns so quickest one by one. */	\
+	static inline bool few_and_false_##NAME(const TYPE *ivars, size_t n, int cmp,		\
+						const TYPE *values, bool vector)		\
+	{											\
+		TYPE seen;									\
+												\
+		if (n > FEW || !values || !is_plain(ivars, sizeof(TYPE), cmp))			\
+			return false;								\
+		for (size_t i = 0; i < n; i++)							\
+			if (holds_##NAME(&ivars[i], cmp, values[vector ? i : 0], &seen))	\
+				return false;							\
+		return true;									\
 	}											\
 	static TYPE wait_##NAME(const TYPE *ivar, int cmp, TYPE value, const char *call)	\
 	{											\
@@ -70,25 +85,29 @@ static inline bool is_plain(const void *ivar, size_t size, int cmp)
 		return watch_all(__func__, SCAN(TYPE, ivar, 1, NULL, &seen, false), false);	\
 	}
 
-#define DEFINE_ANY(FUNCTION, TYPE, VALUE, VALUES, VECTOR, BLOCK)				\
+#define DEFINE_ANY(NAME, FUNCTION, TYPE, VALUE, VALUES, VECTOR, BLOCK)			\
 	size_t FUNCTION(const TYPE *ivars, size_t n, const int *status, int cmp, VALUE value)	\
 	{											\
+		if (!(BLOCK) && few_and_false_##NAME(ivars, n, cmp, VALUES, VECTOR))		\
+			return SIZE_MAX;							\
 		return watch_any(__func__, SCAN(TYPE, ivars, n, status, VALUES, VECTOR), BLOCK); \
 	}
 
-#define DEFINE_SOME(FUNCTION, TYPE, VALUE, VALUES, VECTOR, BLOCK)				\
+#define DEFINE_SOME(NAME, FUNCTION, TYPE, VALUE, VALUES, VECTOR, BLOCK)			\
 	size_t FUNCTION(const TYPE *ivars, size_t n, size_t *indices, const int *status, int cmp, \
 			VALUE value)								\
 	{											\
+		if (!(BLOCK) && indices && few_and_false_##NAME(ivars, n, cmp, VALUES, VECTOR))	\
+			return 0;								\
 		return watch_some(__func__, SCAN(TYPE, ivars, n, status, VALUES, VECTOR), indices, \
 				  BLOCK);							\
 	}
 
 #define DEFINE_SET(NAME, FORM, TYPE, VALUE, VALUES, VECTOR)					\
-	DEFINE_ANY(aclshmem_##NAME##_wait_until_any##FORM, TYPE, VALUE, VALUES, VECTOR, true)	\
-	DEFINE_ANY(aclshmem_##NAME##_test_any##FORM, TYPE, VALUE, VALUES, VECTOR, false)	\
-	DEFINE_SOME(aclshmem_##NAME##_wait_until_some##FORM, TYPE, VALUE, VALUES, VECTOR, true)	\
-	DEFINE_SOME(aclshmem_##NAME##_test_some##FORM, TYPE, VALUE, VALUES, VECTOR, false)	\
+	DEFINE_ANY(NAME, aclshmem_##NAME##_wait_until_any##FORM, TYPE, VALUE, VALUES, VECTOR, true) \
+	DEFINE_ANY(NAME, aclshmem_##NAME##_test_any##FORM, TYPE, VALUE, VALUES, VECTOR, false) \
+	DEFINE_SOME(NAME, aclshmem_##NAME##_wait_until_some##FORM, TYPE, VALUE, VALUES, VECTOR, true) \
+	DEFINE_SOME(NAME, aclshmem_##NAME##_test_some##FORM, TYPE, VALUE, VALUES, VECTOR, false) \
 	void aclshmem_##NAME##_wait_until_all##FORM(const TYPE *ivars, size_t n,		\
 						    const int *status, int cmp, VALUE value)	\
 	{											\

@@ -107,7 +107,10 @@ static bool stores_lie_above(const void *dst, const void *src)
 	return ((uintptr_t)dst - (uintptr_t)src) % ALIAS_PERIOD < ALIAS_PERIOD / 2;
 }
 
-/* In both directions the unaligned ends are loaded first and stored last, in case of overlap. */
+/*
+ * In both directions the ends are loaded first and stored last, in case of overlap. The very last
+ * store is to the last bytes, so that a ping-pong that polls them times the whole copy.
+ */
 CPU_TARGET_AVX2 static void copy_upwards(char *dst, const char *src, size_t bytes)
 {
 	__m256i head = load(src);
@@ -115,8 +118,8 @@ CPU_TARGET_AVX2 static void copy_upwards(char *dst, const char *src, size_t byte
 
 	for (size_t at = -(uintptr_t)dst % VECTOR; at < bytes - STEP; at += STEP)
 		store_step(dst + at, load_step(src + at));
-	store_step(dst + bytes - STEP, tail);
 	store(dst, head);
+	store_step(dst + bytes - STEP, tail);
 }
 
 CPU_TARGET_AVX2 static void copy_downwards(char *dst, const char *src, size_t bytes)
@@ -124,7 +127,8 @@ CPU_TARGET_AVX2 static void copy_downwards(char *dst, const char *src, size_t by
 	struct step head = load_step(src);
 	__m256i tail = load(src + bytes - VECTOR);
 
-	for (size_t end = bytes - ((uintptr_t)dst + bytes) % VECTOR; end > STEP; end -= STEP)
+	for (size_t end = bytes - 1 - ((uintptr_t)dst + bytes - 1) % VECTOR; end > STEP;
+	     end -= STEP)
 		store_step(dst + end - STEP, load_step(src + end - STEP));
 	store_step(dst, head);
 	store(dst + bytes - VECTOR, tail);
@@ -133,7 +137,7 @@ CPU_TARGET_AVX2 static void copy_downwards(char *dst, const char *src, size_t by
 CPU_TARGET_AVX2 static void stream_avx2(char *dst, const char *src, size_t bytes)
 {
 	size_t head = -(uintptr_t)dst % CPU_CACHE_LINE;
-	size_t half = (bytes - head) / (2 * STEP) * STEP;
+	size_t half = (bytes - head - 1) / (2 * STEP) * STEP;
 	size_t done = head + 2 * half;
 	bool downwards = stores_lie_above(dst, src);
 	size_t at = downwards ? done - half - STEP : head;
@@ -145,10 +149,10 @@ CPU_TARGET_AVX2 static void stream_avx2(char *dst, const char *src, size_t bytes
 		stream_step(dst + at, low);
 		stream_step(dst + at + half, high);
 	}
-	memcpy(dst, src, head);
-	memcpy(dst + done, src + done, bytes - done);
 	/* Streaming stores are the only ones that a later release store could overtake. */
 	_mm_sfence();
+	memcpy(dst, src, head);
+	memcpy(dst + done, src + done, bytes - done);
 }
 
 CPU_TARGET_AVX2 static void copy_avx2(char *dst, const char *src, size_t bytes)

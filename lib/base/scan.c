@@ -10,6 +10,7 @@
 #include "base/cpu.h"
 
 #define BLOCK 64
+#define SHORT_BLOCK 16
 
 /* The sieve's plain loads race with writers by design. */
 #define RACY __attribute__((no_sanitize("thread")))
@@ -25,59 +26,62 @@ struct search {
 /* Returns the number of indices stored. */
 typedef size_t search_fn(const struct search *search);
 
-#define SIEVE(lane, match)                                                              \
-	({                                                                              \
-		lane any = 0;                                                           \
-		_Pragma("GCC unroll 4") for (int k = 0; k < BLOCK; k++) any |= (match); \
-		any != 0;                                                               \
-	})
-
-/* Advances i, a block at a time, while match is zero in all lanes. The last block overlaps. */
-#define SKIP_BLOCKS(lane, match)                             \
-	for (; i < to; i += BLOCK) {                         \
-		size_t at = i < to - BLOCK ? i : to - BLOCK; \
-                                                             \
-		if (SIEVE(lane, match))                      \
-			break;                               \
+/* clang-format off */
+/* Advances i while match is zero in all lanes of a block. The last block overlaps the one before. */
+#define SKIP_BLOCKS(block, lane, match)							\
+	for (; i < to; i += (block)) {							\
+		const size_t at = i < count - (block) ? i : count - (block);		\
+		lane any = 0;								\
+											\
+		_Pragma("GCC unroll 4")							\
+		for (int k = 0; k < (block); k++)					\
+			any |= (match);							\
+		if (any)								\
+			break;								\
 	}
+/* clang-format on */
 
 /* All ones in a lane whose comparison is as wanted, or that takes part. */
 #define AS_WANTED(lane, op, value) ((lane)(-(lane)(ivars[at + k] op(value)) ^ flip))
 #define TAKES_PART(lane) ((lane)(-(lane)(status[at + k] == 0)))
 
-#define DEFINE_SEARCH(name, target, type, lane, op)                                                \
-	target RACY static size_t name(const struct search *search)                                \
-	{                                                                                          \
-		const type *ivars = search->scan->ivars, *values = search->scan->values;           \
-		const int *status = search->scan->status;                                          \
-		const bool vector = search->scan->vector, wanted = search->wanted;                 \
-		const size_t to = search->to;                                                      \
-		const lane flip = wanted ? 0 : -1;                                                 \
-		size_t found = 0;                                                                  \
-                                                                                                   \
-		for (size_t i = search->from; i < to;) {                                           \
-			if (to >= BLOCK && !status && !vector)                                     \
-				SKIP_BLOCKS(lane, AS_WANTED(lane, op, *values))                    \
-			else if (to >= BLOCK && !status)                                           \
-				SKIP_BLOCKS(lane, AS_WANTED(lane, op, values[at + k]))             \
-			else if (to >= BLOCK && !vector)                                           \
-				SKIP_BLOCKS(lane, AS_WANTED(lane, op, *values) & TAKES_PART(lane)) \
-			else if (to >= BLOCK)                                                      \
-				SKIP_BLOCKS(lane, AS_WANTED(lane, op, values[at + k]) &            \
-							  TAKES_PART(lane))                        \
-			for (size_t end = i + BLOCK < to ? i + BLOCK : to; i < end; i++) {         \
-				type seen;                                                         \
-                                                                                                   \
-				__atomic_load(&ivars[i], &seen, __ATOMIC_RELAXED);                 \
-				if ((seen op values[vector ? i : 0]) != wanted ||                  \
-				    (status && status[i]))                                         \
-					continue;                                                  \
-				search->indices[found++] = i;                                      \
-				if (found == search->limit)                                        \
-					return found;                                              \
-			}                                                                          \
-		}                                                                                  \
-		return found;                                                                      \
+#define DEFINE_SEARCH(name, target, type, lane, op)                                           \
+	target RACY static size_t name(const struct search *search)                           \
+	{                                                                                     \
+		const type *ivars = search->scan->ivars, *values = search->scan->values;      \
+		const int *status = search->scan->status;                                     \
+		const bool vector = search->scan->vector, wanted = search->wanted;            \
+		const size_t to = search->to, count = search->scan->count;                    \
+		const lane flip = wanted ? 0 : -1;                                            \
+		size_t found = 0;                                                             \
+                                                                                              \
+		for (size_t i = search->from; i < to;) {                                      \
+			if (count >= BLOCK && !status && !vector)                             \
+				SKIP_BLOCKS(BLOCK, lane, AS_WANTED(lane, op, *values))        \
+			else if (count >= BLOCK && !status)                                   \
+				SKIP_BLOCKS(BLOCK, lane, AS_WANTED(lane, op, values[at + k])) \
+			else if (count >= BLOCK && !vector)                                   \
+				SKIP_BLOCKS(BLOCK, lane,                                      \
+					    AS_WANTED(lane, op, *values) & TAKES_PART(lane))  \
+			else if (count >= BLOCK)                                              \
+				SKIP_BLOCKS(BLOCK, lane,                                      \
+					    AS_WANTED(lane, op, values[at + k]) &             \
+						    TAKES_PART(lane))                         \
+			else if (count >= SHORT_BLOCK && !vector)                             \
+				SKIP_BLOCKS(SHORT_BLOCK, lane, AS_WANTED(lane, op, *values))  \
+			for (size_t end = i + BLOCK < to ? i + BLOCK : to; i < end; i++) {    \
+				type seen;                                                    \
+                                                                                              \
+				__atomic_load(&ivars[i], &seen, __ATOMIC_RELAXED);            \
+				if ((seen op values[vector ? i : 0]) != wanted ||             \
+				    (status && status[i]))                                    \
+					continue;                                             \
+				search->indices[found++] = i;                                 \
+				if (found == search->limit)                                   \
+					return found;                                         \
+			}                                                                     \
+		}                                                                             \
+		return found;                                                                 \
 	}
 
 /*
@@ -117,7 +121,8 @@ SEARCHES(DEFINE, avx2, CPU_TARGET_AVX2)
 static search_fn *const avx2_searches[SCALAR_TYPES][SCAN_LE + 1] = { SEARCHES(LIST, avx2) };
 #endif
 
-static size_t run_search(struct search search)
+/* Inlined, since a copy of the struct would stall on the stores that made it. */
+static inline __attribute__((always_inline)) size_t run_search(struct search search)
 {
 	static const unsigned char opposite[] = {
 		[SCAN_NE] = SCAN_EQ,
