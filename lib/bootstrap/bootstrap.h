@@ -49,6 +49,8 @@ struct bootstrap_job {
 	/* Hosts are numbered by their lowest rank, and a host's PEs in rank order. */
 	int my_host, n_hosts;
 	int my_local, n_local;
+	/* The PE of this host that holds the links to the other hosts. */
+	int hub;
 	/* Both have n_pes entries. */
 	const uint16_t *host_of, *local_of;
 	/* Random, not secret, the same on all PEs. */
@@ -82,9 +84,36 @@ const void *bootstrap_blob(const struct bootstrap *bootstrap, int pe, size_t *si
 int bootstrap_confirm(struct bootstrap *bootstrap, int status);
 
 /*
- * Call it at finalize: between hosts, the links made here go on to carry news of failures.
- * A job on one host holds no socket after bootstrap_confirm(). Accepts NULL.
+ * After bootstrap_confirm() only the links between the hubs of different hosts remain, to carry
+ * news. The calls below do nothing on any other PE.
  */
+enum {
+	/* The hub @pe has closed its link or ended. @value is the last word it left, or 0. */
+	NEWS_HUB_ENDED,
+	/* The host of @pe does not answer. */
+	NEWS_CUT_OFF,
+	NEWS_OWN_KINDS
+};
+
+struct news {
+	uint32_t kind, pe, value;
+};
+
+/* Both run on a thread of their own. */
+struct news_desk {
+	void (*hear)(void *context, const struct news *news);
+	/* Ten times a second. */
+	void (*look)(void *context);
+	void *context;
+};
+
+int bootstrap_watch(struct bootstrap *bootstrap, const struct news_desk *desk);
+/* To every other host. Any thread may call it. */
+void bootstrap_tell(struct bootstrap *bootstrap, const struct news *news, size_t count);
+void bootstrap_leave_word(struct bootstrap *bootstrap, uint32_t word);
+void bootstrap_unwatch(struct bootstrap *bootstrap);
+
+/* Call it at finalize, after bootstrap_unwatch(). Accepts NULL. */
 void bootstrap_close(struct bootstrap *bootstrap);
 
 /* The bodies of aclshmemx_get_uniqueid() and of the two TLS calls. */

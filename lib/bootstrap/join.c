@@ -184,7 +184,14 @@ static bool find_hub(struct bootstrap *node, struct joining *joining)
 static bool dial_root(struct bootstrap *node)
 {
 	const struct address *root = &node->meeting.address;
-	int fd = socket(root->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	struct reason why;
+	int fd;
+
+	if (proof_load(&node->proof, &node->meeting, &why)) {
+		node_fail(node, ACLSHMEM_INNER_ERROR, 0, "%s", why.text);
+		return true;
+	}
+	fd = socket(root->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0)
 		return false;
@@ -267,6 +274,7 @@ static bool read_layout(struct bootstrap *node, const struct wire_message *messa
 	job->my_local = job->local_of[job->my_pe];
 	for (int pe = 0; pe < job->n_pes; pe++)
 		job->n_local += job->host_of[pe] == job->my_host;
+	job->hub = node->is_hub ? job->my_pe : node->parent->pe;
 	job->id = message->layout.id;
 	job->networked = message->layout.networked;
 	return true;
@@ -453,6 +461,10 @@ static int prepare(struct bootstrap *node, struct joining *joining)
 	const struct address *root = &meeting->address;
 	struct reason why;
 
+	if (!joining->present || !joining->hub_of) {
+		error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
+		return ACLSHMEM_MALLOC_FAILED;
+	}
 	joining->root_is_here = !root->any.sa_family || address_is_local(root);
 	if (!joining->root_is_here && !meeting->my_pe)
 		return error_report(
@@ -463,8 +475,7 @@ static int prepare(struct bootstrap *node, struct joining *joining)
 		return error_report(
 			ACLSHMEM_INVALID_VALUE,
 			"init: PE 0 is on another host, so this instance needs a port: set SHMEM_INSTANCE_PORT_RANGE");
-	if ((meeting->tls_demanded || !joining->root_is_here) &&
-	    proof_load(&node->proof, meeting, &why))
+	if (meeting->tls_demanded && proof_load(&node->proof, meeting, &why))
 		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
 	return 0;
 }
@@ -486,9 +497,7 @@ int join(struct bootstrap *node, const struct bootstrap_request *request)
 		.listen_at = NO_DEADLINE,
 		.warn_at = clock_now() + WARN_WAIT,
 	};
-	int ret = joining.present && joining.hub_of ?
-			  prepare(node, &joining) :
-			  error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
+	int ret = prepare(node, &joining);
 
 	if (!ret) {
 		if (meeting->n_pes == 1)

@@ -85,6 +85,11 @@ bool link_take_fds(struct link *link, int *fds, int count)
 	return true;
 }
 
+static void note_error(struct link *link, int error)
+{
+	link->cut |= error && error != ECONNRESET && error != EPIPE;
+}
+
 /* What is left to send of one message. The descriptors go with its first byte. */
 struct sending {
 	const int *fds;
@@ -122,6 +127,7 @@ static bool send_raw(struct link *link, const char *bytes, size_t size, struct s
 			sending->n_fds = 0;
 		} else if ((errno != EAGAIN && errno != ETOOMANYREFS) ||
 			   clock_now() >= sending->deadline) {
+			note_error(link, errno);
 			return false;
 		} else if (errno == EAGAIN) {
 			poll(&room, 1, poll_timeout(sending->deadline));
@@ -227,6 +233,7 @@ static enum link_result fill(struct link *link, struct reason *why)
 		if (size < 0 && errno == EAGAIN)
 			return LINK_IDLE;
 		if (size <= 0) {
+			note_error(link, size ? errno : 0);
 			reason_set(why, "%s", size ? strerror(errno) : "the connection was closed");
 			return LINK_CLOSED;
 		}

@@ -24,6 +24,8 @@ struct link {
 	size_t used;
 	/* The largest body accepted; the owner raises it for a peer that it has admitted. */
 	size_t limit;
+	/* It ended with no word from the other kernel. */
+	bool cut;
 	/* Descriptors received and not yet taken. */
 	int fds[BOOTSTRAP_FDS], n_fds;
 };

@@ -135,25 +135,37 @@ static void close_listener(struct bootstrap *node, struct listener *listener)
 	listener->fd = -1;
 }
 
-static bool drop_oldest_stranger(struct bootstrap *node)
+static bool is_stranger(const struct peer *child)
 {
-	struct peer *child;
+	return child->pe < 0;
+}
 
-	TAILQ_FOREACH(child, &node->children, siblings) {
-		if (child->pe < 0) {
+static bool is_local(const struct peer *child)
+{
+	return !child->remote;
+}
+
+/* Drops up to @most, oldest first, of the children that @unwanted picks (NULL: any). */
+static int drop_children(struct bootstrap *node, bool (*unwanted)(const struct peer *), int most)
+{
+	struct peer *child, *next;
+	int dropped = 0;
+
+	for (child = TAILQ_FIRST(&node->children); child && dropped < most; child = next) {
+		next = TAILQ_NEXT(child, siblings);
+		if (!unwanted || unwanted(child)) {
 			node_drop(node, child);
-			return true;
+			dropped++;
 		}
 	}
-	return false;
+	return dropped;
 }
 
 void node_stop_listening(struct bootstrap *node)
 {
 	close_listener(node, &node->local);
 	close_listener(node, &node->tcp);
-	while (drop_oldest_stranger(node))
-		;
+	drop_children(node, is_stranger, INT_MAX);
 	node->expecting = false;
 	node->obstacle.text[0] = '\0';
 }
@@ -163,8 +175,7 @@ void node_disconnect(struct bootstrap *node)
 	node_stop_listening(node);
 	if (node->parent)
 		node_drop(node, node->parent);
-	while (!TAILQ_EMPTY(&node->children))
-		node_drop(node, TAILQ_FIRST(&node->children));
+	drop_children(node, NULL, INT_MAX);
 	if (node->epoll_fd >= 0)
 		close(node->epoll_fd);
 	node->epoll_fd = -1;
@@ -172,15 +183,10 @@ void node_disconnect(struct bootstrap *node)
 
 void node_keep_only_hosts(struct bootstrap *node)
 {
-	struct peer *child, *next;
-
 	if (!node->is_hub || node->job.n_hosts == 1)
 		node_disconnect(node);
-	for (child = TAILQ_FIRST(&node->children); child; child = next) {
-		next = TAILQ_NEXT(child, siblings);
-		if (!child->remote)
-			node_drop(node, child);
-	}
+	else
+		drop_children(node, is_local, INT_MAX);
 }
 
 /* A PE that is dropped before its welcome simply comes again. */
@@ -191,7 +197,7 @@ static void accept_child(struct bootstrap *node, struct listener *listener)
 	struct peer *child;
 
 	if (fd < 0) {
-		if ((errno == EMFILE || errno == ENFILE) && !drop_oldest_stranger(node))
+		if ((errno == EMFILE || errno == ENFILE) && !drop_children(node, is_stranger, 1))
 			node_fail(
 				node, ACLSHMEM_INNER_ERROR, 0,
 				"PE %d has no file descriptors left for its host's PEs; raise ulimit -n",
@@ -204,7 +210,7 @@ static void accept_child(struct bootstrap *node, struct listener *listener)
 		return;
 	}
 	if (node->n_children >= node->meeting.n_pes + SPARE_CHILDREN)
-		drop_oldest_stranger(node);
+		drop_children(node, is_stranger, 1);
 	child = peer_new(node, fd, remote, false);
 	if (child) {
 		TAILQ_INSERT_TAIL(&node->children, child, siblings);

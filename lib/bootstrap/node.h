@@ -10,6 +10,7 @@
 #ifndef BOOTSTRAP_NODE_H
 #define BOOTSTRAP_NODE_H
 
+#include <pthread.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
@@ -35,7 +36,8 @@ struct peer {
 	int pe;
 	/* A parent has had our joins; a child has sent its part of this round. */
 	bool told;
-	uint64_t last_heard;
+	/* See bootstrap_leave_word(). */
+	uint32_t last_word;
 	TAILQ_ENTRY(peer) siblings;
 };
 
@@ -71,7 +73,12 @@ struct bootstrap {
 	const char *table;
 	size_t table_size;
 
-	struct watch *watch;
+	/* See watch.c. */
+	bool watched;
+	struct news_desk desk;
+	pthread_t watcher;
+	int stop_fd;
+	LIST_ENTRY(bootstrap) all_watched;
 };
 
 struct event {

@@ -14,7 +14,8 @@ static const struct {
 	[WIRE_LAYOUT] = { sizeof(struct wire_layout), true },
 	[WIRE_GATHER] = { 0, true },
 	[WIRE_FAIL] = { sizeof(struct wire_fail), false },
-	[WIRE_NEWS] = { sizeof(struct wire_news), false },
+	[WIRE_NEWS] = { 0, true },
+	[WIRE_LAST_WORD] = { sizeof(uint32_t), false },
 };
 
 /* The text goes to a terminal. */
@@ -36,7 +37,7 @@ static bool check_fields(struct wire_message *message)
 	case WIRE_WELCOME:
 		return message->welcome.pe < ACLSHMEM_MAX_PES;
 	case WIRE_NEWS:
-		return message->news.pe < ACLSHMEM_MAX_PES;
+		return message->size % sizeof(struct news) == 0;
 	case WIRE_FAIL:
 		make_printable(message->fail.text);
 		return message->fail.code != 0;

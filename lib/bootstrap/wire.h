@@ -21,9 +21,8 @@ enum wire_type {
 	WIRE_GATHER, /* both ways: records; down on a host, a memfd with the table instead */
 	WIRE_CONFIRM, /* both ways: empty */
 	WIRE_FAIL, /* both ways: struct wire_fail */
-	WIRE_NEWS, /* between hosts, after init: struct wire_news */
-	WIRE_PULSE, /* between hosts, after init: empty */
-	WIRE_BYE, /* between hosts, after init: empty */
+	WIRE_NEWS, /* between hosts, after init: any number of struct news */
+	WIRE_LAST_WORD, /* between hosts, after init: 32 bits */
 	WIRE_TYPES
 };
 
@@ -62,12 +61,6 @@ struct wire_fail {
 	char text[WIRE_TEXT_MAX];
 };
 
-struct wire_news {
-	uint32_t kind;
-	uint32_t pe;
-	int32_t value;
-};
-
 struct wire_message {
 	enum wire_type type;
 	/* The whole body, in the caller's buffer and with no alignment. */
@@ -79,7 +72,7 @@ struct wire_message {
 		struct wire_welcome welcome;
 		struct wire_layout layout;
 		struct wire_fail fail;
-		struct wire_news news;
+		uint32_t last_word;
 	};
 };
 

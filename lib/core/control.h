@@ -33,6 +33,9 @@ struct control_header {
 	_Atomic uint32_t exit_request; /* EXIT_REQUESTED | status */
 	_Atomic uint64_t cpus[CPU_SETSIZE / 64]; /* the union of the PEs' affinities */
 	APART struct pace pace;
+	/* See remote_news.c. The fates are by world rank. */
+	APART atomic_bool far_hub_lost;
+	_Atomic uint32_t far_fates[ACLSHMEM_MAX_PES];
 };
 
 #define EXIT_REQUESTED 0x100
@@ -56,6 +59,8 @@ struct slot {
 	_Atomic uint32_t generation; /* rises when the owner destroys or gives up the team */
 	APART _Atomic uint64_t finished; /* the last round whose lines the owner no longer reads */
 	_Atomic uint64_t split_request;
+	_Atomic uint64_t released; /* a leader's last round over several hosts, and its result */
+	uint64_t summary[4];
 	APART char payload[2][SLOT_PAYLOAD];
 };
 

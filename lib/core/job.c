@@ -130,9 +130,9 @@ static int open_parts(struct instance *instance, const aclshmemx_init_attr_t *at
 }
 
 /* Each part accepts that it was never opened. */
-static void close_parts(struct instance *instance, bool orderly)
+static void close_parts(struct instance *instance)
 {
-	remote_close(instance, orderly);
+	remote_close(instance);
 	window_close(instance);
 	free(instance->profile);
 	queue_close(instance);
@@ -157,8 +157,10 @@ static int meet(struct instance *instance, const struct bootstrap_request *reque
 	log_set_pe(instance->my_pe);
 	error = open_parts(instance, request->attr);
 	error = bootstrap_confirm(instance->bootstrap, error) ?: error;
+	if (!error && instance->remote)
+		error = remote_relay(instance);
 	if (error) {
-		close_parts(instance, false);
+		close_parts(instance);
 		instance->my_pe = my_pe;
 		instance->n_pes = n_pes;
 		return error;
@@ -212,7 +214,7 @@ int job_leave(struct instance *instance, const char *call)
 	liveness_announce(instance, FATE_LEFT, -1);
 
 	instance_withdraw(instance);
-	close_parts(instance, !round_error);
+	close_parts(instance);
 	instance_release(instance);
 	return error ?: round_error;
 }
@@ -220,8 +222,7 @@ int job_leave(struct instance *instance, const char *call)
 _Noreturn void job_exit(struct instance *instance, int status)
 {
 	error_keep_exit_status(status);
-	if (instance->remote)
-		remote_request_exit(instance, status);
 	liveness_request_exit(instance, status);
+	remote_request_exit(instance, status);
 	error_exit(status);
 }

@@ -35,8 +35,10 @@ void liveness_obey_exit(const struct instance *instance)
 {
 	uint32_t request = instance->control.header->exit_request;
 
-	if (request)
-		error_exit((int)(request & ~EXIT_REQUESTED));
+	if (!request)
+		return;
+	remote_request_exit(instance, (int)(request & ~EXIT_REQUESTED));
+	error_exit((int)(request & ~EXIT_REQUESTED));
 }
 
 void liveness_request_exit(struct instance *instance, int status)
@@ -138,10 +140,11 @@ void liveness_announce(struct instance *instance, enum fate fate, int cause)
 {
 	struct pe_record *record = instance_own_record(instance);
 
-	record->cause = cause;
-	record->fate = fate;
+	/* First, because this host's hub passes on whatever it reads in the record. */
 	if (instance->remote)
 		remote_announce(instance, fate, cause);
+	record->cause = cause;
+	record->fate = fate;
 }
 
 enum fate liveness_fate(const struct instance *instance, int pe)

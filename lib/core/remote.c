@@ -1,55 +1,250 @@
 // SPDX-License-Identifier: MIT
-/* No network transport is built in, so no instance has a remote and only the first two can run. */
-#include "core/remote.h"
+/* Opens and closes the UCX port, and keeps it served: by waiting threads, or else by our own. */
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "base/thread.h"
+#include "bootstrap/plugin.h"
+#include "core/remote_port.h"
+#include "core/window.h"
+
+/* The most that an operation waits for a target which has just gone from waiting to computing. */
+#define PARK_TIME (500 * NS_PER_US)
+/* Not all of UCX's timers have a descriptor. */
+#define IDLE_PERIOD_MS 100
+
+void remote_reply(struct remote *remote, struct ucx_endpoint *to, struct note *note,
+		  const void *body, size_t size)
+{
+	note->from = remote->instance->my_pe;
+	remote->n_sent++;
+	remote->ucx->send(to, note, sizeof(*note), body, size, &remote->replies);
+}
+
+static void on_message(void *context, const char *bytes, size_t size, struct ucx_endpoint *reply_to)
+{
+	struct remote *remote = context;
+	struct note note;
+
+	if (size < sizeof(note))
+		return;
+	memcpy(&note, bytes, sizeof(note));
+	bytes += sizeof(note);
+	size -= sizeof(note);
+	if (note.from >= remote->instance->n_pes)
+		return;
+	switch (note.type) {
+	case NOTE_UPDATE:
+	case NOTE_GET_ROWS:
+		rma_serve(remote, &note, bytes, size, reply_to);
+		break;
+	case NOTE_GET_SPAN:
+		span_serve(remote, &note, reply_to);
+		break;
+	case NOTE_REPLY:
+		errand_take_reply(remote, &note, bytes, size);
+		break;
+	case NOTE_PING:
+		remote_reply(remote, reply_to, &(struct note){ .type = NOTE_PONG }, NULL, 0);
+		break;
+	case NOTE_PONG:
+		if (remote->contacts[note.from])
+			remote->contacts[note.from]->pings--;
+		break;
+	case NOTE_MAIL:
+		mail_deliver(remote, &note, bytes, size);
+		break;
+	}
+}
+
+bool remote_progress(struct remote *remote)
+{
+	if (remote->frozen || !remote->ucx->progress(remote->port))
+		return false;
+	remote->traffic++;
+	event_wake(&remote->event);
+	/* UCX does not say whether that was a put to our heap. */
+	window_wake_local(remote->instance, remote->instance->backend.pe);
+	return true;
+}
+
+bool remote_drain(struct remote *remote, struct ucx_counter *counter, uint64_t deadline)
+{
+	while (counter->pending && clock_now() < deadline)
+		if (!remote_progress(remote))
+			sched_yield();
+	return !counter->pending;
+}
+
+bool remote_poll(struct remote *remote)
+{
+	bool traffic;
+
+	atomic_store_explicit(&remote->last_poll, clock_now(), memory_order_relaxed);
+	if (pthread_mutex_trylock(&remote->lock))
+		return false;
+	traffic = remote_progress(remote);
+	remote_unlock(remote);
+	return traffic;
+}
+
+void remote_nudge(struct remote *remote)
+{
+	if (remote->asleep && atomic_exchange(&remote->asleep, false))
+		remote->ucx->wake(remote->port);
+}
+
+void remote_rest(struct remote *remote)
+{
+	remote->last_poll = 0;
+	event_wake(&remote->unpark);
+	remote_nudge(remote);
+}
+
+static void serve_or_sleep(struct remote *remote)
+{
+	struct pollfd events = { .fd = remote->info.fd, .events = POLLIN };
+	bool idle;
+
+	remote_lock(remote);
+	if (remote->frozen)
+		events.fd = -1;
+	idle = remote->frozen || (!remote_progress(remote) && remote->ucx->arm(remote->port));
+	/* Set under the lock, so that whoever posts next sees it. */
+	remote->asleep = idle;
+	remote_unlock(remote);
+	if (idle && !remote->stopping)
+		poll(&events, 1, IDLE_PERIOD_MS);
+	remote->asleep = false;
+}
+
+static void *serve(void *arg)
+{
+	struct remote *remote = arg;
+
+	while (!remote->stopping) {
+		uint32_t ticket = event_arm(&remote->unpark);
+		uint64_t resume = remote->last_poll + PARK_TIME;
+
+		if (clock_now() < resume) {
+			event_sleep(&remote->unpark, ticket, resume);
+		} else {
+			event_disarm(&remote->unpark);
+			serve_or_sleep(remote);
+		}
+	}
+	return NULL;
+}
+
+bool remote_lock_briefly(struct remote *remote)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec++;
+	return !pthread_mutex_timedlock(&remote->lock, &deadline);
+}
+
+static void on_unloading(void *context)
+{
+	struct remote *remote = context;
+	bool locked = remote_lock_briefly(remote);
+
+	remote->frozen = true;
+	if (locked)
+		remote_unlock(remote);
+}
+
+/* Merely loading UCX installs its handlers, and the one for SIGHUP would keep a PE from ending. */
+static const struct ucx_plugin *load_ucx(struct reason *why)
+{
+	static const int signals[] = { SIGHUP, SIGILL, SIGSEGV, SIGBUS, SIGFPE };
+	struct sigaction actions[ARRAY_SIZE(signals)];
+	const struct ucx_plugin *ucx;
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaction(signals[i], NULL, &actions[i]);
+	ucx = plugin_load(PLUGIN_UCX, why);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaction(signals[i], &actions[i], NULL);
+	return ucx;
+}
+
+static int open_port(struct remote *remote)
+{
+	const struct ucx_events events = { on_message, on_unloading, remote };
+	sigset_t all, mask;
+	struct reason why;
+
+	remote->ucx = load_ucx(&why);
+	if (!remote->ucx)
+		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.text);
+	/* UCX starts a thread, which must take none of the program's signals either. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &mask);
+	remote->port = remote->ucx->open(&events, &remote->info, &why);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	return remote->port ? 0 : error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+}
 
 int remote_open(struct instance *instance)
 {
-	return error_report(ACLSHMEM_NOT_SUPPORTED, "init: this build has no network transport");
+	struct remote *remote = calloc(1, sizeof(*remote));
+	int error;
+
+	if (!remote)
+		return error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
+	instance->remote = remote;
+	window_add_quiet_work(1);
+	remote->instance = instance;
+	pthread_mutex_init(&remote->lock, NULL);
+	pthread_mutex_init(&remote->news_lock, NULL);
+	TAILQ_INIT(&remote->mailbox);
+	remote->contacts = calloc(instance->n_pes, sizeof(struct contact *));
+	remote->told = calloc(instance->job->n_local, sizeof(*remote->told));
+	if (!remote->contacts || !remote->told)
+		return error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
+
+	error = open_port(remote) ?:
+				    bootstrap_gather(instance->bootstrap, remote->info.address,
+						     remote->info.address_size);
+	if (error)
+		return error;
+	error = thread_start(&remote->thread, "aclshmem-ucx", serve, remote);
+	remote->has_thread = !error;
+	if (error)
+		return error_report(ACLSHMEM_INNER_ERROR, "init: cannot start a thread: %s",
+				    strerror(error));
+	return 0;
 }
 
-void remote_close(struct instance *instance, bool orderly)
+void remote_close(struct instance *instance)
 {
-}
+	struct remote *remote = instance->remote;
 
-bool remote_expose(struct instance *instance, size_t offset, size_t bytes, struct text *why)
-{
-	__builtin_trap();
-}
-
-int remote_transfer(struct instance *instance, const struct transfer *transfer)
-{
-	__builtin_trap();
-}
-
-int remote_update(struct instance *instance, const char *call, const struct update *update, int pe,
-		  uint64_t *old)
-{
-	__builtin_trap();
-}
-
-int remote_quiet(struct instance *instance, const char *call)
-{
-	__builtin_trap();
-}
-
-int remote_round(struct round *round)
-{
-	__builtin_trap();
-}
-
-void remote_announce(struct instance *instance, enum fate fate, int cause)
-{
-	__builtin_trap();
-}
-
-enum fate remote_fate(const struct instance *instance, int pe, int *cause)
-{
-	__builtin_trap();
-}
-
-void remote_request_exit(struct instance *instance, int status)
-{
-	__builtin_trap();
+	if (!remote)
+		return;
+	bootstrap_unwatch(instance->bootstrap);
+	if (remote->has_thread) {
+		remote->stopping = true;
+		remote_rest(remote);
+		thread_join(remote->thread);
+	}
+	window_add_quiet_work(-1);
+	instance->remote = NULL;
+	if (remote->port)
+		contacts_close(remote);
+	/* The plug-in still knows a port that cannot be closed, and so must we. */
+	if (remote->frozen)
+		return;
+	if (remote->port) {
+		spans_close(remote, &remote->spans);
+		remote->ucx->close(remote->port);
+	}
+	mailbox_close(remote);
+	free(remote->contacts);
+	free(remote->told);
+	free(remote);
 }

@@ -12,8 +12,10 @@
 
 /* Runs between bootstrap_open() and bootstrap_confirm(). Sets instance->remote; logs its error. */
 int remote_open(struct instance *instance);
-/* @orderly: all PEs have passed finalize's round. Accepts an instance with no remote. */
-void remote_close(struct instance *instance, bool orderly);
+/* Runs after bootstrap_confirm(): starts passing news of fates between hosts. Logs its error. */
+int remote_relay(struct instance *instance);
+/* Accepts an instance with no remote. */
+void remote_close(struct instance *instance);
 /* Lets other hosts reach newly committed heap. If it cannot, adds why and returns false. */
 bool remote_expose(struct instance *instance, size_t offset, size_t bytes, struct text *why);
 
@@ -21,13 +23,33 @@ int remote_transfer(struct instance *instance, const struct transfer *transfer);
 int remote_update(struct instance *instance, const char *call, const struct update *update, int pe,
 		  uint64_t *old);
 int remote_quiet(struct instance *instance, const char *call);
+
 /* round_on_host() for a team that spans hosts: the summary covers all of its members. */
 int remote_round(struct round *round);
+
+/*
+ * Messages between members of @round's team on different hosts, between team_begin() and
+ * team_end(). They use its call, flags and timeout. Those from one sender arrive in order, and a
+ * send does not wait for the receive. A failure breaks the team. @pe is a world rank.
+ */
+#define REMOTE_MESSAGE_MAX (64 * KIB)
+int remote_send(const struct round *round, int pe, const void *bytes, size_t size);
+int remote_receive(const struct round *round, int pe, void *bytes, size_t size);
+
+/*
+ * For the wait loop. A thread that is awake anyway serves the network sooner than the progress
+ * thread can be woken, so that one stands back from the first remote_poll() until remote_rest(),
+ * or shortly after the last. remote_poll() returns whether there was traffic.
+ */
+bool remote_poll(struct remote *remote);
+void remote_rest(struct remote *remote);
+/* From a wait's periodic check: looks for lost PEs, if no news of them can come any more. */
+void remote_probe(struct instance *instance);
 
 /* The other hosts' side of liveness_announce() and liveness_fate(). @cause may be NULL. */
 void remote_announce(struct instance *instance, enum fate fate, int cause);
 enum fate remote_fate(const struct instance *instance, int pe, int *cause);
-/* Makes every other host call liveness_request_exit(). */
-void remote_request_exit(struct instance *instance, int status);
+/* Makes every other host call liveness_request_exit(), if this PE holds the links to them. */
+void remote_request_exit(const struct instance *instance, int status);
 
 #endif

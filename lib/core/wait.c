@@ -11,6 +11,7 @@
 #include "base/thread.h"
 #include "core/liveness.h"
 #include "core/queue.h"
+#include "core/remote.h"
 #include "core/stream.h"
 
 #define SPIN_TURNS 32
@@ -26,6 +27,8 @@
 #define MOST_PENALTY NS_PER_SECOND
 /* A plain store wakes nobody. This notices one within 2 ms, for well under 1% of a CPU. */
 #define PLAIN_STORE_PERIOD (1750 * NS_PER_US)
+/* Traffic keeps a waiter awake, but for no longer than this at a time. */
+#define MOST_SERVING_TIME (10 * NS_PER_MS)
 #define FIRST_CHECK (20 * NS_PER_MS)
 #define CHECK_PERIOD (50 * NS_PER_MS)
 
@@ -53,6 +56,11 @@ static bool may_spin(struct wait *wait)
 	if (has(wait, WAIT_IN_PROCESS) || thread_instance)
 		return false;
 	return !wait->instance->crowded || (wait->runs_elsewhere && wait->runs_elsewhere(wait));
+}
+
+static struct remote *network_of(const struct wait *wait)
+{
+	return has(wait, WAIT_IN_PROCESS) ? NULL : wait->instance->remote;
 }
 
 static bool spin(struct wait *wait)
@@ -87,17 +95,29 @@ static void note_slow_yield(struct pace *pace, uint64_t began, uint64_t ended)
 static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 {
 	struct pace *pace = is_crowded(wait) ? &wait->instance->control.header->pace : &thread_pace;
-	uint64_t spin_until = 0;
+	uint64_t spin_until = 0, most = now + MIN(MOST_SERVING_TIME, wait->timeout ?: NO_DEADLINE);
+	struct remote *remote = network_of(wait);
 
 	while (now < until) {
 		bool may_yield = now >= pace->no_yield_until;
 		uint64_t before = now;
 
+		if (unlikely(remote)) {
+			bool traffic = remote_poll(remote);
+
+			if (wait->ready(wait))
+				return true;
+			if (traffic) {
+				now = clock_now();
+				until = MIN(now + AWAKE_TIME, most);
+				continue;
+			}
+		}
 		if (!spin_until && may_spin(wait))
 			spin_until =
 				now + (may_yield && !is_crowded(wait) ? SHORT_SPIN : LONG_SPIN);
 		if (now < spin_until) {
-			if (spin(wait))
+			if (!remote && spin(wait))
 				return true;
 			now = clock_now();
 		} else if (may_yield) {
@@ -111,6 +131,8 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 			break;
 		}
 	}
+	if (remote)
+		remote_rest(remote);
 	return false;
 }
 
@@ -173,6 +195,8 @@ static int check_job(struct wait *wait, struct verdict *verdict)
 	}
 	if (has(wait, WAIT_IN_PROCESS))
 		return 0;
+	if (instance->remote)
+		remote_probe(instance);
 	if (instance->closing && thread_instance) {
 		text_add(&verdict->reason, "aclshmem_finalize has given up on this stream work");
 		return ACLSHMEM_NOT_INITED;
@@ -287,7 +311,7 @@ int wait_until_ready(struct wait *wait)
 
 	if (wait->ready(wait))
 		return 0;
-	if (!wait->sleep && !is_crowded(wait) && may_spin(wait) && spin(wait))
+	if (!wait->sleep && !is_crowded(wait) && may_spin(wait) && !network_of(wait) && spin(wait))
 		return 0;
 	began = clock_now();
 	if (wait->timeout && wait->timeout != NO_DEADLINE)

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "plugins/ucx.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <ucp/api/ucp.h>
+#include <unistd.h>
 
 #define MESSAGE_ID 0
 
@@ -17,7 +20,26 @@ struct ucx_port {
 	ucp_worker_h worker;
 	ucp_address_t *address;
 	struct ucx_events events;
+	pid_t owner;
+	LIST_ENTRY(ucx_port) open;
 };
+
+static LIST_HEAD(, ucx_port) ports;
+static pthread_mutex_t ports_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Runs before UCX's own destructors, since this plug-in depends on its libraries. */
+__attribute__((destructor)) static void unload(void)
+{
+	struct ucx_port *port;
+
+	/* A forked child may have inherited the lock held. */
+	if (pthread_mutex_trylock(&ports_lock))
+		return;
+	LIST_FOREACH(port, &ports, open)
+		if (port->owner == getpid())
+			port->events.unloading(port->events.context);
+	pthread_mutex_unlock(&ports_lock);
+}
 
 struct ucx_region {
 	ucp_mem_h memory;
@@ -96,6 +118,9 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		return reason_set(why, "a UCX_* variable is not valid: %s",
 				  ucs_status_string(status));
 	status = choose_transports(config, &tcp_allowed);
+	/* A blocking connect to a host that is cut off would stop all else for minutes. */
+	if (status == UCS_OK && tcp_allowed && !getenv("UCX_TCP_CONN_NB"))
+		status = ucp_config_modify(config, "CONN_NB", "y");
 	if (status == UCS_OK)
 		status = ucp_init(&params, config, &port->context);
 	ucp_config_release(config);
@@ -161,6 +186,9 @@ static int open_worker(struct ucx_port *port, struct ucx_info *info, struct reas
 
 static void close_port(struct ucx_port *port)
 {
+	pthread_mutex_lock(&ports_lock);
+	LIST_REMOVE(port, open);
+	pthread_mutex_unlock(&ports_lock);
 	if (port->address)
 		ucp_worker_release_address(port->worker, port->address);
 	if (port->worker)
@@ -180,6 +208,10 @@ static struct ucx_port *open_port(const struct ucx_events *events, struct ucx_in
 		return NULL;
 	}
 	port->events = *events;
+	port->owner = getpid();
+	pthread_mutex_lock(&ports_lock);
+	LIST_INSERT_HEAD(&ports, port, open);
+	pthread_mutex_unlock(&ports_lock);
 	if (!open_context(port, info, why) && !open_worker(port, info, why))
 		return port;
 	close_port(port);
@@ -233,7 +265,8 @@ static void on_done(void *request, ucs_status_t status, void *argument)
 	struct ucx_counter *counter = argument;
 
 	ucp_request_free(request);
-	counter->failed |= status != UCS_OK;
+	if (status != UCS_OK)
+		counter->failed = true;
 	atomic_fetch_sub_explicit(&counter->pending, 1, memory_order_release);
 }
 

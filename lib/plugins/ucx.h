@@ -21,13 +21,15 @@ struct ucx_key;
 struct ucx_counter {
 	/* Falls with release order, so it may be read without the caller's lock. */
 	_Atomic uint32_t pending;
-	bool failed;
+	_Atomic bool failed;
 };
 
 struct ucx_events {
 	/* @bytes has no alignment. @reply_to is valid until this returns. */
 	void (*message)(void *context, const char *bytes, size_t size,
 			struct ucx_endpoint *reply_to);
+	/* The process is exiting with the port open: nothing may be called from now on. */
+	void (*unloading)(void *context);
 	void *context;
 };
 

@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The library's own selftests, as 2 hosts with 2 PEs each.
+# shellcheck disable=SC2317 # the cases are called through check
+# shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
+. ./hosts.sh
+. ./tap.sh
+
+make_hosts 2 || skip_all 'needs veth and bridge devices'
+
+passes() {
+	local -x WORLD_SIZE=4 MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK
+	local pids=() pid status=0
+
+	for RANK in 0 1 2 3; do
+		on $((RANK / 2)) timeout 280 "../$1" >"$work/$RANK.log" 2>&1 &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do wait "$pid" || status=1; done
+	echo "# $1: $(grep '^ok' "$work/0.log" | grep -vc SKIP) tests passed"
+	[ $status = 0 ] && grep -q '^ok' "$work/0.log" && return
+	tail -n 8 "$work"/*.log | sed 's/^/# /'
+	return 1
+}
+
+for program in ${PROGRAMS:-lib/api lib/teams lib/heap lib/streams lib/ordering}; do
+	check "$program" passes "$program"
+done
+finish
