@@ -1,19 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The library's own selftests, as 2 hosts with 2 PEs each.
+# The selftests that $PROGRAMS names, with each PE on the host that $LAYOUT gives: by default, the
+# library's own, as 2 hosts with 2 PEs each.
 # shellcheck disable=SC2317 # the cases are called through check
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh
 
-make_hosts 2 || skip_all 'needs veth and bridge devices'
+read -ra layout <<<"${LAYOUT:-0 0 1 1}"
+make_hosts $(($(printf "%s\n" "${layout[@]}" | sort -n | tail -n 1) + 1)) || skip_all 'needs veth and bridge devices'
 
 passes() {
-	local -x WORLD_SIZE=4 MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK
+	local -x WORLD_SIZE=${#layout[@]} MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK
 	local pids=() pid status=0
 
-	for RANK in 0 1 2 3; do
-		on $((RANK / 2)) timeout 280 "../$1" >"$work/$RANK.log" 2>&1 &
+	for RANK in "${!layout[@]}"; do
+		on "${layout[RANK]}" timeout 280 "../$1" >"$work/$RANK.log" 2>&1 &
 		pids+=($!)
 	done
 	for pid in "${pids[@]}"; do wait "$pid" || status=1; done
