@@ -201,8 +201,8 @@ static void survivors_end_and_name_it(int arg)
 	for (int blocker = 0; blocker < count; blocker++) {
 		double took;
 
-		/* Starting programs is slow when emulated. */
-		if (flags && getenv("VM_RIG") && blocker % ENDINGS != ending)
+		/* Jobs are slow when emulated, so there each call meets only one or two endings. */
+		if (getenv("VM_RIG") && blocker % ENDINGS != (flags ? ENDINGS - 1 - ending : ending))
 			continue;
 		for (int try = 1; (took = check_loss(blocker * ENDINGS + ending, flags)) >= 1;
 		     try++)

@@ -27,6 +27,7 @@ static struct tally {
 	int failures;
 	int current; /* the PE test in progress; test_count during finalize */
 	char skipped[120];
+	double last_result_at;
 } * tally;
 
 void test_add(void (*body)(int arg), int arg, int least_pes, const char *name_format, ...)
@@ -49,6 +50,11 @@ void test_skip(const char *why)
 
 static void report(const char *name, int pes, int status)
 {
+	double took = seconds_now() - tally->last_result_at;
+
+	tally->last_result_at += took;
+	if (took > 2)
+		printf("# took %.0f s\n", took);
 	if (status == 128 + SIGALRM)
 		printf("# timed out after %u s\n", timeout_s);
 	else if (status)
@@ -154,6 +160,7 @@ int main(int argc, char **argv)
 	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	CHECK(tally != MAP_FAILED);
+	tally->last_result_at = seconds_now();
 	if (argc > 2)
 		harness_become_launched_pe(argv + 1);
 	if (argc > 1)

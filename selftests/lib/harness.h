@@ -104,6 +104,9 @@ const char *capture_end(void);
 uint64_t test_random(void);
 uint64_t test_random_below(uint64_t bound);
 
+/* @amount, or an eighth of it in an emulated guest. */
+size_t scaled(size_t amount);
+
 /* Bytes that depend on @key and on their position. */
 void fill_pattern(void *buffer, size_t bytes, uint64_t key);
 void check_pattern(const char *file, int line, const void *buffer, size_t bytes, uint64_t key);

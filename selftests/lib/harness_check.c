@@ -127,9 +127,17 @@ uint64_t test_random_below(uint64_t bound)
 	return test_random() % bound;
 }
 
+size_t scaled(size_t amount)
+{
+	return getenv("VM_RIG") ? (amount + 7) / 8 : amount;
+}
+
+/* Cheap, since emulated guests fill and check many megabytes. */
 static uint64_t pattern_word(uint64_t key, size_t offset)
 {
-	return scramble(scramble(key + 1) + offset);
+	uint64_t word = (key * 0x9e6c63d0676a9a99 + offset + 1) * 0xd6e8feb86659fd93;
+
+	return word ^ word >> 32;
 }
 
 void fill_pattern(void *buffer, size_t bytes, uint64_t key)

@@ -139,7 +139,7 @@ PE_TEST(d16_align_leaves_no_stale_hole)
 /* A peer may write as soon as its own calloc returns, so the zeroing must come before that. */
 PE_TEST(calloc_zeroes_before_anyone_returns)
 {
-	for (int round = 0; round < 20; round++) {
+	for (int round = 0; round < (int)scaled(20); round++) {
 		size_t bytes = 1 + test_random_below(256 * KIB);
 		char *block = aclshmem_calloc(1, bytes + 1);
 
@@ -277,7 +277,7 @@ PE_TEST(allocator_is_best_fit_with_merging)
 				  { DEVICE_SIDE, 0, { { HEAP, HEAP, 0 } } } };
 
 	capture_begin(STDERR_FILENO);
-	for (int step = 0; step < 4000 / n_pes; step++) {
+	for (int step = 0; step < (int)scaled(4000 / n_pes); step++) {
 		struct model *model = &models[test_random_below(2)];
 
 		if ((int)test_random_below(2 * MOST_BLOCKS) < 2 * model->count)

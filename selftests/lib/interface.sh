@@ -99,6 +99,16 @@ uncalled_functions() {
 	none <"$work/uncalled"
 }
 
+# Pieces of the messages in the first column of the page's tables.
+troubleshooting_quotes_real_messages() {
+	cat "$SRCTREE"/lib/*/*.[ch] >"$work/source"
+	# shellcheck disable=SC2016 # Markdown's backquotes.
+	sed -n '/^## Another/,$s/^| \(`[^|]*`\) |.*/\1/p' "$SRCTREE/docs/troubleshooting.md" |
+		sed 's/`, `\| *… */\n/g; s/`//g' | while read -r words; do
+		grep -qF -- "$words" "$work/source" || echo "no message has: $words"
+	done | none
+}
+
 check "every promised function is exported" promised_are_exported
 check "every export has a version" all_are_versioned
 check "the shared library exports only public names" public sed 's/^. //; s/@.*//' "$work/symbols"
@@ -114,4 +124,5 @@ check "every alias expands to its target" aliases_expand_to_their_targets
 check "every alias and generic name exists in C++" names_exist_in_cxx
 check "every generic name is a macro in C" generics_exist_in_c
 check "the selftests call every exported function" uncalled_functions
+check "docs/troubleshooting.md quotes real messages" troubleshooting_quotes_real_messages
 finish

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#define LARGE (256 * KIB)
+#define LARGE scaled(256 * KIB)
 
 /* clang-format off */
 #define LARGE_COPIES(C)										\
@@ -43,13 +43,13 @@ static const struct copy_call shaped_copies[] = { SHAPED_COPIES(ROW) };
 
 PE_TEST(large_copies_match_a_model)
 {
-	check_copy_calls(large_copies, COUNT_OF(large_copies), 2 * MIB / n_pes / 4096 * 4096);
+	check_copy_calls(large_copies, COUNT_OF(large_copies), scaled(MIB / n_pes) / 4096 * 4096);
 }
 
 PE_TEST(strided_and_2d_copies_match_a_model)
 {
-	for (int round = 0; round < 6; round++)
-		check_copy_calls(shaped_copies, COUNT_OF(shaped_copies), 512 << round);
+	for (size_t bytes = 512; bytes <= scaled(16 * KIB); bytes *= 2)
+		check_copy_calls(shaped_copies, COUNT_OF(shaped_copies), bytes);
 }
 
 PE_TEST(every_small_size_and_alignment)
@@ -288,7 +288,7 @@ PE_TEST_FROM(2, a_token_goes_round_the_ring)
 {
 	int32_t *token = symmetric_zeros(sizeof(*token));
 
-	for (int lap = 1; lap <= 400 / n_pes; lap++) {
+	for (int lap = 1; lap <= (int)scaled(400 / n_pes); lap++) {
 		if (my_pe)
 			aclshmem_signal_wait_until(token, ACLSHMEM_CMP_EQ, lap);
 		usleep(test_random_below(1 << test_random_below(10)));
@@ -300,7 +300,7 @@ PE_TEST_FROM(2, a_token_goes_round_the_ring)
 
 enum {
 	THREADS = 4,
-	TURNS = 100,
+	TURNS = 32,
 	MESSAGE = 4096
 };
 

@@ -88,11 +88,11 @@ PE_TEST(a_held_stream_takes_any_amount_of_work)
 	aclrtStream stream = new_stream();
 	int32_t *count = symmetric_zeros(sizeof(*count)), *gate = new_gate(stream);
 
-	for (int i = 0; i < 20000; i++)
+	for (int i = 0; i < (int)scaled(20000); i++)
 		aclshmemx_signal_op_on_stream(count, 1, ACLSHMEM_SIGNAL_ADD, my_pe, stream);
 	open_gate(gate);
 	CHECK_OK(aclrtDestroyStream(stream));
-	CHECK_EQ(*count, 20000);
+	CHECK_EQ(*count, scaled(20000));
 	aclshmem_free(gate);
 	aclshmem_free(count);
 }

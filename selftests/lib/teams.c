@@ -144,7 +144,7 @@ PE_TEST(nested_splits_match_a_model)
 
 	for (int i = 0; i < POOL; i++)
 		pool[i] = world_model();
-	for (int step = 0; step < STEPS; step++) {
+	for (int step = 0; step < (int)scaled(STEPS); step++) {
 		const struct model *parent = &pool[test_random_below(POOL)];
 		struct model team =
 			test_random_below(3) ? random_strided(parent) : random_2d(parent);
@@ -341,7 +341,7 @@ static void *use_team(void *arg)
 {
 	struct worker *worker = arg;
 
-	for (int round = 0; round < 100; round++)
+	for (int round = 0; round < (int)scaled(100); round++)
 		check_barrier(worker->team, worker->arrivals, round);
 	return NULL;
 }
@@ -350,7 +350,7 @@ static void *split_team(void *arg)
 {
 	struct worker *worker = arg;
 
-	for (int round = 0; round < 30 && worker->team != INVALID; round++) {
+	for (int round = 0; round < (int)scaled(30) && worker->team != INVALID; round++) {
 		aclshmem_team_t child =
 			split(worker->team, 0, 1, aclshmem_team_n_pes(worker->team));
 

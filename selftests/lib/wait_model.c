@@ -5,7 +5,7 @@
 
 enum {
 	MOST = 70,
-	ROUNDS = 36,
+	ROUNDS = 48,
 	LATE_SET = 3
 };
 
@@ -125,7 +125,7 @@ void check_wait_calls(const struct wait_call *calls, size_t count)
 	pthread_t putter;
 
 	for (size_t i = 0; i < count; i++)
-		for (int round = 0; round < ROUNDS; round++)
+		for (int round = 0; round < (int)scaled(ROUNDS); round++)
 			check_random_set(&calls[i], ivars, round);
 
 	aclshmem_barrier_all();
