@@ -3,7 +3,7 @@
 
 SONAME := libaclshmem.so.1
 STATIC_LIBRARY := $(BUILD)/lib/libaclshmem.a
-LIB_SOURCES := $(wildcard $(patsubst %,lib/%/*.c,base transport bootstrap core api))
+LIB_SOURCES := $(wildcard $(patsubst %,lib/%/*.c,base transport bootstrap core collective tile mc2 api))
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 

@@ -203,8 +203,8 @@ ACLSHMEM_HOST_API int aclshmemx_mc2_get_cc_tiling(aclshmemx_mc2_config_t *config
  * allocated. The program may go on using @team for other collectives. Destroy first ends the client,
  * and comes before aclshmem_finalize().
  *
- * A window's address is NULL for a bad @rank or one on another host. Every wait of the context, the
- * server's included, ends after @timeout_ms: 10 minutes unless it is set.
+ * A window's address is NULL for a bad @rank or one on another host. The server gives up on
+ * a round, and so ends every wait for it, after @timeout_ms: 10 minutes unless it is set.
  */
 ACLSHMEM_HOST_API int aclshmemx_mc2_ctx_create(aclshmem_team_t team, const char *group_name,
 	size_t window_bytes, void *memory, aclshmemx_mc2_ctx_t **ctx);
@@ -274,9 +274,9 @@ ACLSHMEM_HOST_API int aclshmemx_mc2_batch_write(aclshmemx_mc2_ctx_t *ctx,
  * aclshmemx_mc2_queue_barrier, aclshmemx_mc2_group_sync - drive prepared tasks
  *
  * Commit permits one more round, and is ignored after the last. The k-th wait returns 0 once k rounds
- * are done. It gives -1 if that round, or one that runs before it, is not committed;
- * ACLSHMEM_TIMEOUT_ERROR, after which it may be tried again; or the error that stopped the server.
- * Query gives the number of rounds done. Any thread may call these.
+ * are done. It gives -1 if that round, or one that runs before it, is not committed, or else the
+ * error that stopped the server, such as ACLSHMEM_TIMEOUT_ERROR or ACLSHMEMX_MISMATCH. Query gives
+ * the number of rounds done, or that error. Any thread may call these.
  *
  * With a step size s, a round of an alltoallv on N ranks has N steps; in step k, rank r sends to
  * (r + k) % N and receives from (r - k) % N. Commit and wait then cover s steps, and query counts
@@ -284,7 +284,8 @@ ACLSHMEM_HOST_API int aclshmemx_mc2_batch_write(aclshmemx_mc2_ctx_t *ctx,
  * @sync the sources, after a wait; otherwise the destinations.
  *
  * BatchWrites behind a queue barrier start when every queue has reached its own. After a group sync,
- * which takes up a handle, later tasks of @ctx start when task @handle of @other has ended.
+ * which counts among a client's 63 tasks but has no handle, later tasks of @ctx start when task
+ * @handle of @other has ended.
  */
 ACLSHMEM_HOST_API int aclshmemx_mc2_commit(aclshmemx_mc2_ctx_t *ctx, int handle);
 ACLSHMEM_HOST_API int aclshmemx_mc2_wait(aclshmemx_mc2_ctx_t *ctx, int handle);

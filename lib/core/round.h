@@ -15,7 +15,18 @@
 	F(FREE, "aclshmem_free") \
 	F(FINALIZE, "aclshmem_finalize") \
 	F(SPLIT_STRIDED, "aclshmem_team_split_strided") \
-	F(SPLIT_2D, "aclshmem_team_split_2d")
+	F(SPLIT_2D, "aclshmem_team_split_2d") \
+	F(BROADCAST, "a broadcast") \
+	F(FCOLLECT, "an fcollect") \
+	F(COLLECT, "a collect") \
+	F(ALLTOALL, "an alltoall") \
+	F(ALLTOALLV, "an alltoallv") \
+	F(REDUCE, "a reduce") \
+	F(REDUCE_SCATTER, "a reduce_scatter") \
+	F(TILE_CREATE, "aclshmemx_tile_signal_create") \
+	F(TILE_DESTROY, "aclshmemx_tile_signal_destroy") \
+	F(MC2_CREATE, "aclshmemx_mc2_ctx_create") \
+	F(MC2_DESTROY, "aclshmemx_mc2_ctx_destroy")
 
 #define ROUND_KIND_ID(id, name) ROUND_##id,
 enum round_kind { ROUND_KINDS(ROUND_KIND_ID) ROUND_KIND_COUNT };

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the algorithms share. Each starts with run_meet_host(), after which every member is in the
+ * same call and its buffers may be used. Each that touches a peer's buffers ends with another
+ * round, so that nobody returns while its own are still in use.
+ */
+#ifndef COLLECTIVE_RUN_H
+#define COLLECTIVE_RUN_H
+
+#include "collective/collective.h"
+
+/* The most that goes in one message between hosts. */
+#define HOST_PIECE (32 * KIB)
+
+struct run {
+	const struct collective *args;
+	struct team *team;
+	size_t size; /* of an element */
+	size_t bytes; /* of count elements */
+	struct round round;
+};
+
+static inline bool run_spans_hosts(const struct run *run)
+{
+	return unlikely(run->team->n_hosts > 1);
+}
+
+static inline bool run_is_leader(const struct run *run)
+{
+	return run->team->local_rank == 0;
+}
+
+/* Whether the blocks follow each other with no gap, and all are wanted. */
+static inline bool run_is_packed(const struct run *run)
+{
+	const struct collective *args = run->args;
+
+	return args->dest_stride <= args->count && args->source_stride <= args->count &&
+	       !args->skip_own;
+}
+
+static inline bool team_is_on_host(const struct team *team, int rank)
+{
+	return instance_local_rank(team->instance, team_world_rank(team, rank)) >= 0;
+}
+
+/* A round of this host's members, with their payloads. */
+static inline int run_meet_host(struct run *run)
+{
+	return run_spans_hosts(run) ? round_on_host(&run->round) : round_run(&run->round);
+}
+
+/* collective.c */
+/* Starts to copy from a symmetric address of member @rank. */
+int run_fetch(const struct run *run, void *dest, const void *source, size_t bytes, int rank);
+/* Completes the fetches, then meets the whole team or this host's part. */
+int run_finish(struct run *run);
+int run_finish_on_host(struct run *run);
+int run_fail(const struct run *run, int code, const char *why);
+int run_out_of_memory(const struct run *run);
+
+/* move.c, alltoall.c and reduce.c */
+int run_broadcast(struct run *run);
+int run_fcollect(struct run *run);
+int run_collect(struct run *run);
+int run_alltoall(struct run *run);
+int run_alltoallv(struct run *run);
+int run_reduce(struct run *run);
+int run_reduce_scatter(struct run *run);
+
+/* hosts.c */
+/* The place of member @rank's host among the team's hosts. */
+int hosts_find(const struct team *team, int rank);
+/* For leaders. Combines at most HOST_PIECE bytes of each into the first one's @values. */
+int hosts_reduce(const struct run *run, void *values, size_t count, enum scalar_type type,
+		 enum reduce_op op);
+/* For leaders. @buffer is only read on @root_host. */
+int hosts_broadcast(const struct run *run, void *buffer, size_t bytes, int root_host);
+/* Copies the leader's @buffer to that of this host's other members. */
+int host_spread(struct run *run, void *buffer, size_t bytes);
+
+#endif
