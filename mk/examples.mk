@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
-# The examples of the base API, and the demo.
+# The library's examples, and the demo.
 
-BASE_EXAMPLES := $(addprefix $(BUILD)/examples/,jacobi teams streams launch instances survive)
+EXAMPLES := $(addprefix $(BUILD)/examples/,jacobi teams streams launch instances survive \
+	      moe allgather_matmul kv_shuffle)
 
-$(BASE_EXAMPLES): $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(LIBRARY)
+$(EXAMPLES): $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $< $(LINK_ACLSHMEM)
 
-all: $(BASE_EXAMPLES)
+all: $(EXAMPLES)
 
 .PHONY: demo
 
