@@ -90,10 +90,7 @@ static int from_pmix(struct meeting *meeting)
 		ret = meeting->my_pe ? 0 : bootstrap_unique_id(&fresh);
 		if (ret)
 			return ret;
-		ret = meeting->my_pe ?
-			      pmix->fetch(&fresh, sizeof(fresh), meeting->timeout_s, &why) :
-			      pmix->publish(&fresh, sizeof(fresh), &why);
-		if (ret)
+		if (pmix->broadcast(&fresh, sizeof(fresh), meeting->timeout_s, &why))
 			return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
 		uid = fresh;
 	}

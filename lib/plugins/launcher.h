@@ -14,9 +14,8 @@
 struct pmix_plugin {
 	struct plugin plugin;
 	int (*start)(int *rank, int *size, struct reason *why);
-	/* Rank 0 publishes, once, and waits for nobody. */
-	int (*publish)(const void *bytes, size_t size, struct reason *why);
-	int (*fetch)(void *bytes, size_t size, unsigned int timeout_s, struct reason *why);
+	/* Collective, from rank 0, and only once. */
+	int (*broadcast)(void *bytes, size_t size, unsigned int timeout_s, struct reason *why);
 };
 
 struct mpi_plugin {

@@ -46,43 +46,53 @@ static int start(int *rank, int *size, struct reason *why)
 	return 0;
 }
 
-static int publish(const void *bytes, size_t size, struct reason *why)
+static pmix_status_t publish(void *bytes, size_t size)
 {
-	pmix_value_t value = { .type = PMIX_BYTE_OBJECT, .data.bo = { (char *)bytes, size } };
-	pmix_status_t status = PMIx_Put(PMIX_GLOBAL, id_key, &value);
+	pmix_value_t value = { .type = PMIX_BYTE_OBJECT, .data.bo = { bytes, size } };
 
-	if (status == PMIX_SUCCESS)
-		status = PMIx_Commit();
-	if (status != PMIX_SUCCESS)
-		return reason_set(why, "the launcher did not take the job's id: %s",
-				  PMIx_Error_string(status));
-	return 0;
+	return PMIx_Put(PMIX_GLOBAL, id_key, &value) ?: PMIx_Commit();
 }
 
-static int fetch(void *bytes, size_t size, unsigned int timeout_s, struct reason *why)
+static pmix_status_t fetch(void *bytes, size_t size)
 {
-	pmix_info_t timeout = { .key = PMIX_TIMEOUT,
-				.value = { .type = PMIX_INT, .data.integer = timeout_s } };
 	pmix_proc_t first = self;
 	pmix_status_t status;
 	pmix_value_t *value;
-	bool fits;
 
 	first.rank = 0;
-	status = PMIx_Get(&first, id_key, &timeout, 1, &value);
+	status = PMIx_Get(&first, id_key, NULL, 0, &value);
 	if (status != PMIX_SUCCESS)
-		return reason_set(why, "PE 0 gave the launcher no id for this job: %s",
-				  PMIx_Error_string(status));
-	fits = value->type == PMIX_BYTE_OBJECT && value->data.bo.size == size;
-	if (fits)
+		return status;
+	if (value->type == PMIX_BYTE_OBJECT && value->data.bo.size == size)
 		memcpy(bytes, value->data.bo.bytes, size);
+	else
+		status = PMIX_ERR_TYPE_MISMATCH;
 	PMIX_VALUE_RELEASE(value);
-	return fits ? 0 : reason_set(why, "PE 0 runs another release of aclshmem");
+	return status;
+}
+
+static int broadcast(void *bytes, size_t size, unsigned int timeout_s, struct reason *why)
+{
+	const pmix_info_t options[] = {
+		{ .key = PMIX_COLLECT_DATA, .value = { .type = PMIX_BOOL, .data.flag = true } },
+		{ .key = PMIX_TIMEOUT, .value = { .type = PMIX_INT, .data.integer = timeout_s } },
+	};
+	pmix_status_t status = self.rank ? PMIX_SUCCESS : publish(bytes, size);
+
+	if (status == PMIX_SUCCESS)
+		status = PMIx_Fence(NULL, 0, options, 2);
+	if (status == PMIX_SUCCESS && self.rank)
+		status = fetch(bytes, size);
+	if (status == PMIX_ERR_TIMEOUT)
+		return reason_set(why, "not all processes of the launcher called init within %u s", timeout_s);
+	if (status != PMIX_SUCCESS)
+		return reason_set(why, "the launcher did not pass on the id of the job: %s",
+				  PMIx_Error_string(status));
+	return 0;
 }
 
 PLUGIN_DEFINE(struct pmix_plugin) = {
 	.plugin = { ACLSHMEM_RELEASE },
 	.start = start,
-	.publish = publish,
-	.fetch = fetch,
+	.broadcast = broadcast,
 };

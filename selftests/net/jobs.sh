@@ -34,7 +34,7 @@ ends() {
 		wait "${pid[$name]}"
 		status=$?
 		unset "pid[$name]"
-		if [ $status != "$1" ] || ! says "$2" "$name"; then
+		if [ $status != "$1" ] || { [ -n "$2" ] && ! says "$2" "$name"; }; then
 			echo "# $name: status $status; wanted $1 and /$2/"
 			return 1
 		fi

@@ -26,6 +26,11 @@ PMIx_on_two_hosts() {
 	job localhost:2,10.9.0.2:2 2
 }
 
+PMIx_times_out_without_a_PE() {
+	ACLSHMEM_TIMEOUT=1 start job mpirun "${MPIRUN_OPTIONS[@]}" -n 1 ./pe : -n 1 sleep 600
+	ends 2 'called init within 1 s' job
+}
+
 MPI_on_two_hosts() {
 	job localhost:2,10.9.0.2:2 2 -m -n 4
 }
@@ -42,6 +47,7 @@ MPI_splits_into_two_jobs() {
 
 try PMIx_on_one_host
 try PMIx_on_two_hosts
+try PMIx_times_out_without_a_PE
 try MPI_on_two_hosts
 try MPI_refuses_another_size
 try MPI_splits_into_two_jobs

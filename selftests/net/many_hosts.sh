@@ -196,10 +196,10 @@ cut_link_is_reported() {
 	local status
 
 	job -t 5 -p 2 "$1" && eventually says ready 0 1 2 3 || return
-	ip link set port1 nomaster
+	bridge link set dev port1 state disabled
 	ends 69 'PE [23] .*link' 0 1 && ends 69 'PE [01] .*link' 2 3
 	status=$?
-	ip link set port1 master net0
+	bridge link set dev port1 state forwarding
 	return $status
 }
 

@@ -292,6 +292,8 @@ try many_PEs_meet_with_few_descriptors 256
 try job_holds_no_socket_after_init
 make_certificates
 try TLS_works_with_a_locked_key
+try TLS_refuses_its_own_certificate absent 'no private key'
+cp "$work/good.key" "$work/absent.key"
 try TLS_refuses_its_own_certificate absent 'No such file'
 try TLS_refuses_its_own_certificate expired expired
 try TLS_refuses_its_own_certificate foreign issuer

@@ -201,7 +201,7 @@ static void act(const char *action)
 		if (me == special)
 			pause();
 		survive();
-	} else if (!strcmp(action, "poke")) {
+	} else if (!strcmp(action, "poke") && !aclshmem_ptr(word, special)) {
 		for (;;)
 			aclshmem_int32_atomic_fetch_add(word, 1, special);
 	} else {
