@@ -56,7 +56,7 @@ static int find_cycle(struct stuck *stuck, struct verdict *verdict)
 	struct team *team = stuck->team;
 	union edge own = { .kind = stuck->kind, .only_thread = wait_is_only_thread() };
 	int member = -1;
-	union edge other;
+	union edge other = { 0 };
 
 	if (stuck->timed || !(own.only_thread || (spans_world(team) && stream_all_idle()))) {
 		deadlock_leave(stuck);

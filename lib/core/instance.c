@@ -149,6 +149,8 @@ void instance_release(struct instance *instance)
 {
 	pthread_mutex_lock(&table_lock);
 	claimed[index_of(instance->ctx.id)] = false;
+	/* A failed init has put its own rank in the log and the status record. */
+	make_current(process_instance);
 	pthread_mutex_unlock(&table_lock);
 }
 

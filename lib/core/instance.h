@@ -52,6 +52,7 @@ struct instance {
 	struct memory_limits memory;
 	atomic_bool troubled; /* a wait has failed, so later ones check at once */
 	atomic_bool told; /* the program has been handed a PE's failure, and carried on */
+	atomic_bool leaving; /* finalize is waiting for the stream work */
 	atomic_bool closing; /* finalize has given up on the stream work */
 
 	struct bootstrap *bootstrap;

@@ -123,9 +123,7 @@ static int open_parts(struct instance *instance, const aclshmemx_init_attr_t *at
 	error = error ?: window_open(instance);
 	if (error)
 		return error;
-	instance->offload_size = SIZE_MAX;
-	if (sdma && instance->engine == ENGINE_AUTO && instance->backend.ops->offload_size)
-		instance->offload_size = instance->backend.ops->offload_size(&instance->backend);
+	instance->offload_size = sdma ? instance->backend.offload_size : SIZE_MAX;
 	return instance->job->networked ? remote_open(instance) : 0;
 }
 

@@ -168,8 +168,13 @@ static bool reached(struct wait *wait)
 static void sleep_in_driver(struct wait *wait, uint64_t deadline)
 {
 	struct progress *progress = container_of(wait, struct progress, wait);
+	int error = ring_sleep(progress->queue->ring, progress->mark, deadline);
 
-	ring_sleep(progress->queue->ring, progress->mark, deadline);
+	if (!error)
+		return;
+	pthread_mutex_lock(&progress->queue->lock);
+	progress->queue->error = error;
+	unlock(progress->queue);
 }
 
 static void describe_progress(struct wait *wait, struct text *text)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/handle.h"
+#include "base/log.h"
 #include "base/thread.h"
 #include "core/launch.h"
 
@@ -26,9 +27,11 @@ struct stream {
 	unsigned int forks; /* the count when its thread and lock were made */
 
 	_Atomic uint64_t queued, done;
+	_Atomic uint64_t awaited; /* a thread is blocked, with no timeout, until this is done */
 	const char *_Atomic running;
 	atomic_bool held, closing;
 	atomic_int error;
+	struct instance *_Atomic failed_in;
 	struct event wanted; /* its thread sleeps here */
 	struct event progress; /* those who wait for it, here */
 };
@@ -119,8 +122,13 @@ static void run(struct stream *stream, struct work *work)
 	if (work->type->run && !stream->error) {
 		int error = work->type->run(work->args), raised = error_take_raised();
 
-		if (error || raised)
+		if (error || raised) {
+			stream->failed_in = instance;
 			stream->error = error ?: raised;
+		}
+	} else if (work->type->run) {
+		log_message(LOG_WARN, "%s: dropped, because earlier work on its stream failed",
+			    work->call);
 	}
 	if (work->type->finish)
 		work->type->finish(work->args);
@@ -244,8 +252,15 @@ static int wait_for_stream(struct stream *stream, const char *call,
 		.stream = stream,
 		.mark = stream->queued,
 	};
+	bool binding = !timeout && ready == reached_mark;
+	int error;
 
-	return wait_until_ready(&wait.wait);
+	if (binding)
+		stream->awaited = wait.mark;
+	error = wait_until_ready(&wait.wait);
+	if (binding && error)
+		stream->awaited = 0;
+	return error;
 }
 
 int stream_synchronize(struct stream *stream, const char *call, uint64_t timeout)
@@ -287,6 +302,16 @@ int stream_settle(const char *call)
 	return wait_for_stream(&default_stream, call, settled, 0, 0);
 }
 
+bool stream_none_can_run(void)
+{
+	struct stream *stream = thread_stream;
+
+	if (!stream)
+		return stream_all_idle();
+	return (stream->awaited > stream->done || thread_instance->leaving) &&
+	       launch_block_count() == 1 && streams_pending == stream->queued - stream->done;
+}
+
 static bool instance_is_unused(struct wait *wait)
 {
 	return !wait->instance->stream_work;
@@ -308,12 +333,17 @@ int stream_leave_instance(struct instance *instance, const char *call, uint64_t 
 		.ready = instance_is_unused,
 		.describe = describe_instance_work,
 	};
-	int error = wait_until_ready(&wait);
+	int error;
 
+	instance->leaving = true;
+	error = wait_until_ready(&wait);
 	/* The heap cannot be unmapped under running work, so there is no way but to wait on. */
 	wait.timeout = 0;
 	instance->closing = error;
 	while (!instance_is_unused(&wait))
 		wait_until_ready(&wait);
+	/* The default stream outlives the job, and must not drop the next one's work. */
+	if (default_stream.failed_in == instance)
+		default_stream.error = 0;
 	return error;
 }

@@ -54,6 +54,9 @@ static inline bool stream_all_idle(void)
 	return !atomic_load_explicit(&streams_pending, memory_order_acquire);
 }
 
+/* Whether no stream, nor a program of one thread, can run until the caller does. */
+bool stream_none_can_run(void);
+
 /* Waits until no stream has work for @instance; after @timeout, makes that work's waits fail. */
 int stream_leave_instance(struct instance *instance, const char *call, uint64_t timeout);
 

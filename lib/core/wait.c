@@ -179,7 +179,7 @@ static bool sleep_once(struct wait *wait, uint32_t *ticket, uint64_t now, uint64
 
 bool wait_is_only_thread(void)
 {
-	return stream_all_idle() && thread_program_has_one();
+	return stream_none_can_run() && thread_program_has_one();
 }
 
 static int check_job(struct wait *wait, struct verdict *verdict)
@@ -285,7 +285,7 @@ static int check(struct wait *wait, struct status_slot **slot, uint64_t began, b
 static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64_t began,
 						       uint64_t deadline)
 {
-	bool troubled = wait->instance && wait->instance->troubled;
+	bool troubled = !has(wait, WAIT_IN_PROCESS) && wait->instance->troubled;
 	uint64_t next_check = wait->describe ? began + (troubled ? 0 : FIRST_CHECK) : NO_DEADLINE;
 	struct status_slot *slot = NULL;
 	uint32_t ticket = 0;
@@ -294,7 +294,7 @@ static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64
 	while (!result) {
 		uint64_t now = clock_now();
 
-		if (now < MIN(next_check, deadline)) {
+		if (!wait->describe || now < MIN(next_check, deadline)) {
 			result = sleep_once(wait, &ticket, now, MIN(next_check, deadline));
 		} else {
 			result = check(wait, &slot, began, now >= deadline);

@@ -124,7 +124,12 @@ int backend_attach(struct backend *backend, enum backend_kind kind, int fd, int 
 	int error;
 
 	*backend = (struct backend){
-		.ops = backends[kind], .n_pes = n_pes, .pe = pe, .heap_size = heap_size, .fd = -1
+		.ops = backends[kind],
+		.n_pes = n_pes,
+		.pe = pe,
+		.heap_size = heap_size,
+		.fd = -1,
+		.offload_size = SIZE_MAX,
 	};
 	error = map_heaps(backend, fd);
 	if (error)

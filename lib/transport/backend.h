@@ -24,6 +24,8 @@ struct backend {
 	char *heaps;
 	int fd; /* the back end's own, or -1 */
 	uint64_t huge_page_budget; /* bytes that commit() may still populate for speed alone */
+	size_t offload_size; /* from which the copy queue is a gain, or SIZE_MAX */
+	uint64_t pinned, pin_limit;
 	_Atomic uint64_t wakes_seen;
 };
 
@@ -44,8 +46,6 @@ struct backend_ops {
 		      uint64_t wakes_seen, uint64_t deadline);
 	/* Follows a successful event_disarm() of @pe's @bell. */
 	void (*wake)(struct backend *backend, struct event *bell, int pe);
-	/* Optional. The size from which the copy queue is a gain, or SIZE_MAX. */
-	size_t (*offload_size)(struct backend *backend);
 	/* Optional. Returns NULL with errno set on failure. */
 	struct ring *(*open_ring)(struct backend *backend);
 };

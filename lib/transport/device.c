@@ -38,12 +38,23 @@ static int device_create(int n_pes, size_t heap_size)
 	return job;
 }
 
+static int read_limits(struct backend *backend)
+{
+	struct aclshmem_ioc_info info = { .size = sizeof(info) };
+	int error = command(backend->fd, ACLSHMEM_IOC_INFO, &info);
+
+	backend->pin_limit = info.pin_limit;
+	if (info.dma_channels)
+		backend->offload_size = MAX(info.dma_threshold, LEAST_OFFLOAD);
+	return error;
+}
+
 static int device_join(struct backend *backend, int job)
 {
 	struct aclshmem_ioc_join join = { .size = sizeof(join), .pe = backend->pe };
 
 	backend->fd = command(job, ACLSHMEM_IOC_JOIN, &join);
-	return MIN(backend->fd, 0);
+	return backend->fd < 0 ? backend->fd : read_limits(backend);
 }
 
 static int device_commit(struct backend *backend, size_t offset, size_t bytes)
@@ -54,8 +65,17 @@ static int device_commit(struct backend *backend, size_t offset, size_t bytes)
 		.offset = offset % backend->heap_size,
 		.length = bytes,
 	};
+	uint64_t job_total = (backend->pinned + bytes) * backend->n_pes;
+	int error;
 
-	return command(backend->fd, ACLSHMEM_IOC_COMMIT, &commit);
+	/* All PEs grow alike. Left to the driver, the first would pin their share for good. */
+	if (job_total > backend->pin_limit && !read_limits(backend) &&
+	    job_total > backend->pin_limit)
+		return -EDQUOT;
+	error = command(backend->fd, ACLSHMEM_IOC_COMMIT, &commit);
+	if (!error)
+		backend->pinned += bytes;
+	return error;
 }
 
 /* The driver's queues cannot wake a futex, so the bell only says whether to call the driver. */
@@ -82,15 +102,6 @@ static void device_wake(struct backend *backend, struct event *bell, int pe)
 	command(backend->fd, ACLSHMEM_IOC_WAKE, &wake);
 }
 
-static size_t device_offload_size(struct backend *backend)
-{
-	struct aclshmem_ioc_info info = { .size = sizeof(info) };
-
-	if (command(backend->fd, ACLSHMEM_IOC_INFO, &info) || !info.dma_channels)
-		return SIZE_MAX;
-	return MAX(info.dma_threshold, LEAST_OFFLOAD);
-}
-
 const struct backend_ops device_backend = {
 	.name = "device",
 	.create = device_create,
@@ -98,6 +109,5 @@ const struct backend_ops device_backend = {
 	.commit = device_commit,
 	.sleep = device_sleep,
 	.wake = device_wake,
-	.offload_size = device_offload_size,
 	.open_ring = ring_open,
 };

@@ -126,7 +126,7 @@ int ring_start(struct ring *ring)
 	return TEMP_FAILURE_RETRY(ioctl(ring->fd, ACLSHMEM_IOC_DOORBELL, &doorbell)) ? -errno : 0;
 }
 
-void ring_sleep(struct ring *ring, uint64_t mark, uint64_t deadline)
+int ring_sleep(struct ring *ring, uint64_t mark, uint64_t deadline)
 {
 	struct aclshmem_ioc_doorbell doorbell = {
 		.size = sizeof(doorbell),
@@ -135,7 +135,10 @@ void ring_sleep(struct ring *ring, uint64_t mark, uint64_t deadline)
 		.deadline_ns = deadline,
 	};
 
-	ioctl(ring->fd, ACLSHMEM_IOC_DOORBELL, &doorbell);
+	if (!ioctl(ring->fd, ACLSHMEM_IOC_DOORBELL, &doorbell) || errno == ETIMEDOUT ||
+	    errno == EINTR)
+		return 0;
+	return -errno;
 }
 
 /* Returns the first failure. */

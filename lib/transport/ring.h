@@ -25,7 +25,7 @@ uint64_t ring_pushed(const struct ring *ring);
 /* Hands what was pushed to the driver. Returns 0 or a negative errno. */
 int ring_start(struct ring *ring);
 /* The same, then sleeps until @mark has completed, or @deadline. */
-void ring_sleep(struct ring *ring, uint64_t mark, uint64_t deadline);
+int ring_sleep(struct ring *ring, uint64_t mark, uint64_t deadline);
 /*
  * Reads completions and returns the mark that they reach. If one failed, sets *@error to its
  * negative errno and gives up all that is unfinished, so that the ring can be used again.
