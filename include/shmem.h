@@ -3,6 +3,12 @@
 #ifndef ACLSHMEM_SHMEM_H
 #define ACLSHMEM_SHMEM_H
 
+/* Arm's intrinsics have a bfloat16_t of their own. This lets a program include both headers. */
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define bfloat16_t aclshmemx_bfloat16_t
+#endif
+
 #include "aclshmem/setup.h"
 #include "aclshmem/errors.h"
 #include "aclshmem/profile.h"
