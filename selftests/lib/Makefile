@@ -5,16 +5,16 @@ MOVING_DATA := ordering streams
 THREADED := $(MOVING_DATA) teams acl
 OF_JOBS := heap setup settings misuse failures
 
-TEST_GEN_PROGS := $(API) $(THREADED) $(OF_JOBS) confined engines float16 huge idle soak
+TEST_GEN_PROGS := $(API) $(THREADED) $(OF_JOBS) confined engines process float16 huge idle soak
 TEST_PROGS := examples.sh interface.sh models.sh
 
-RUN_native := $(API) $(THREADED) $(OF_JOBS) confined float16 soak $(TEST_PROGS)
-RUN_guest := api TEST_PES=2:api_cxx_exported $(THREADED) $(OF_JOBS) confined engines examples.sh \
+RUN_native := $(API) $(THREADED) $(OF_JOBS) confined process float16 soak $(TEST_PROGS)
+RUN_guest := api TEST_PES=2:api_cxx_exported $(THREADED) $(OF_JOBS) confined process engines examples.sh \
 	     $(addprefix ACLSHMEM_ENGINE=sdma:,api $(MOVING_DATA))
 RUN_asan := $(API) $(THREADED) $(OF_JOBS) float16 examples.sh
 RUN_tsan := $(THREADED)
 RUN_arm64 := api ordering engines
-RUN_bigmem := ACLSHMEM_ENGINE=sdma:huge
+RUN_bigmem := ACLSHMEM_ENGINE=sdma:huge TEST_FULL_SIZE=1:confined
 RUN_slow := huge idle TEST_EVERY_FLOAT=1:float16 TEST_JOBS=1000:soak TEST_LARGE_MODELS=1:models.sh
 
 include harness.mk

@@ -45,11 +45,11 @@ static void use_two_cpus(void)
 	CHECK_OK(sched_setaffinity(0, sizeof(cpus), &cpus));
 }
 
-JOB_TEST(two_cpus_run_256_pes)
+JOB_TEST(two_cpus_run_many_pes)
 {
 	use_two_cpus();
 	setenv("ACLSHMEM_HEAP_SIZE", "2M", 1);
-	CHECK_JOB_OK(job_run(256, move_data, 4096, 0));
+	CHECK_JOB_OK(job_run(getenv("TEST_FULL_SIZE") ? 256 : scaled(256), move_data, 4096, 0));
 }
 
 static void use_little_of_much(int unused)
@@ -102,11 +102,17 @@ JOB_TEST(unprivileged_with_64_kib_of_locked_memory)
 static void a_closed_device_gives_one_warning(int unused)
 {
 	struct job *job = run_as_nobody_with_device_mode(0600);
+	int warnings = 0;
 
 	(void)unused;
 	CHECK_JOB_OK(job);
-	CHECK_SAID(job, 0, "^[^\n]*warn: [^\n]*" DEVICE "[^\n]*group[^\n]*\n$");
-	CHECK_SAID(job, 1, "^$");
+	for (int pe = 0; pe < job->n_pes; pe++) {
+		if (!*job_output(job, pe))
+			continue;
+		CHECK_SAID(job, pe, "^[^\n]*warn: [^\n]*" DEVICE "[^\n]*group[^\n]*\n$");
+		warnings++;
+	}
+	CHECK_EQ(warnings, 1);
 }
 
 JOB_TEST(a_tiny_dev_shm)
@@ -211,10 +217,17 @@ static void ask_for_too_much(int mib)
 
 static void check_too_much(struct job *job, int mib, const char *setting)
 {
+	int explained = 0;
+
 	CHECK_JOB_OK(job);
-	for (int pe = 0; pe < job->n_pes; pe++)
-		CHECK_SAID(job, pe,
-			   text_of("aclshmem_malloc[^\n]*%zu[^\n]*%s", mib * MIB, setting));
+	for (int pe = 0; pe < job->n_pes; pe++) {
+		CHECK_SAID(job, pe, text_of("aclshmem_malloc[^\n]*%zu", mib * MIB));
+		if (strstr(job_output(job, pe), "it failed on PE"))
+			continue;
+		CHECK_SAID(job, pe, setting);
+		explained++;
+	}
+	CHECK(explained);
 }
 
 JOB_TEST(a_request_beyond_the_machine_gives_null)

@@ -184,8 +184,8 @@ static double check_loss(int arg, int flags)
 			continue;
 		CHECK_EXIT(job, pe, PEER_FAILED_STATUS);
 		CHECK_SAID(job, pe,
-			   text_of("fatal: (%s|aclrtSynchronizeStream)[^\n]*PE %d\\b", blockers[arg / ENDINGS].call,
-				   ending->victim));
+			   text_of("fatal: (%s|aclrtSynchronizeStream)[^\n]*PE %d\\b",
+				   blockers[arg / ENDINGS].call, ending->victim));
 		if (job->process[pe].ended_at > slowest)
 			slowest = job->process[pe].ended_at;
 	}
@@ -202,7 +202,8 @@ static void survivors_end_and_name_it(int arg)
 		double took;
 
 		/* Jobs are slow when emulated, so there each call meets only one or two endings. */
-		if (getenv("VM_RIG") && blocker % ENDINGS != (flags ? ENDINGS - 1 - ending : ending))
+		if (getenv("VM_RIG") &&
+		    blocker % ENDINGS != (flags ? ENDINGS - 1 - ending : ending))
 			continue;
 		for (int try = 1; (took = check_loss(blocker * ENDINGS + ending, flags)) >= 1;
 		     try++)
@@ -414,7 +415,10 @@ static const struct mismatch {
 	{ in_malloc, aclshmem_barrier_all, "malloc and barrier", { "malloc", "barrier" } },
 	{ aclshmem_barrier_all, in_free, "barrier and free", { "barrier", "free" } },
 	{ in_malloc, in_free, "malloc and free", { "malloc", "free" } },
-	{ in_other_free, in_free, "frees of different blocks", { "free: .*offset 0", "offset 16" } },
+	{ in_other_free,
+	  in_free,
+	  "frees of different blocks",
+	  { "free: .*offset 0", "offset 16" } },
 	{ in_finalize, aclshmem_barrier_all, "finalize and barrier", { "finalize", "barrier" } },
 	{ in_finalize, in_malloc, "finalize and malloc", { "finalize", "malloc" } },
 	{ in_split, aclshmem_barrier_all, "split and barrier", { "split", "barrier" } },

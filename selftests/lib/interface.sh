@@ -66,7 +66,7 @@ inside_extern_c() {
 # The preprocessor turns each line "old new" into the same name twice.
 aliases_expand_to_their_targets() {
 	names aliases | cc -E -P -I"$SRCTREE/include" -imacros "$work/both.h" - |
-		grep "[^ ]" >"$work/pairs"
+		grep "^[^# ]" >"$work/pairs"
 	[ "$(wc -l <"$work/pairs")" = 182 ] &&
 		awk '{ gsub(/ /, ""); h = length($0) / 2 } substr($0, 1, h) != substr($0, h + 1)' \
 			"$work/pairs" | none
@@ -99,6 +99,20 @@ uncalled_functions() {
 	none <"$work/uncalled"
 }
 
+# called_by OBJECT
+called_by() {
+	nm -u "$1" | grep -E ' aclshmem_[a-z0-9]*_([pg]|atomic_.*)$'
+}
+
+small_calls_are_inline() {
+	{ called_by api.o; called_by api_cxx.o; } | none && called_by api_exported.o >/dev/null
+}
+
+links_statically() {
+	cc -O2 -I"$SRCTREE/include" "$SRCTREE/examples/jacobi.c" "${library%so}a" -pthread \
+		-o "$work/jacobi" && ../../bin/aclshmem-run -n 2 "$work/jacobi" >/dev/null
+}
+
 # Pieces of the messages in the first column of the page's tables.
 troubleshooting_quotes_real_messages() {
 	cat "$SRCTREE"/lib/*/*.[ch] >"$work/source"
@@ -123,6 +137,8 @@ check 'the headers work inside extern "C"' inside_extern_c
 check "every alias expands to its target" aliases_expand_to_their_targets
 check "every alias and generic name exists in C++" names_exist_in_cxx
 check "every generic name is a macro in C" generics_exist_in_c
+check "p, g and atomics are inline" small_calls_are_inline
+check "a program runs with the static library" links_statically
 check "the selftests call every exported function" uncalled_functions
 check "docs/troubleshooting.md quotes real messages" troubleshooting_quotes_real_messages
 finish

@@ -354,3 +354,36 @@ PE_TEST(threads_communicate_at_once)
 	CHECK_EQ(aclshmem_uint64_g(&lanes->guarded, 0), n_pes * THREADS);
 	aclshmem_free(lanes);
 }
+
+PE_TEST(a_copy_within_one_pe_may_overlap)
+{
+	char *block = symmetric_zeros(2 * LARGE);
+
+	for (size_t bytes = 3; bytes <= LARGE; bytes *= 3) {
+		size_t shift = 1 + test_random_below(bytes - 1);
+
+		fill_pattern(block, bytes, bytes);
+		aclshmem_putmem(block + shift, block, bytes, my_pe);
+		CHECK_PATTERN(block + shift, bytes, bytes);
+		aclshmemx_sdma_get_nbi(block, block + shift, NULL, 0, bytes, my_pe, 0);
+		aclshmem_quiet();
+		CHECK_PATTERN(block, bytes, bytes);
+	}
+	aclshmem_free(block);
+}
+
+/* A fence orders transfers to one PE, whichever engines carry them. */
+PE_TEST(a_fence_keeps_a_small_put_behind_a_large_one)
+{
+	char *dst = symmetric_zeros(2 * LARGE), *src = dst + LARGE;
+
+	for (int engine = 0; engine < ENGINES; engine++) {
+		put_by(engine, dst, src);
+		aclshmem_fence();
+		aclshmem_char_p(dst + LARGE - 1, 1, next_pe);
+		aclshmem_barrier_all();
+		CHECK_EQ(dst[LARGE - 1], 1);
+		aclshmem_barrier_all();
+	}
+	aclshmem_free(dst);
+}

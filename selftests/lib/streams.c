@@ -388,3 +388,55 @@ JOB_TEST(a_notify_wait_that_runs_out_is_an_error)
 	CHECK_JOB_OK(job);
 	CHECK_SAID(job, 0, "aclrtWaitAndResetNotify.* 1 s");
 }
+
+PE_TEST(a_team_may_be_destroyed_with_its_barrier_queued)
+{
+	aclrtStream stream = new_stream();
+	int32_t *arrived = symmetric_zeros(sizeof(*arrived)), *gate = new_gate(stream);
+	aclshmem_team_t team, next;
+
+	CHECK_OK(aclshmem_team_split_strided(ACLSHMEM_TEAM_WORLD, 0, 1, n_pes, &team));
+	aclshmemx_signal_op_on_stream(arrived, 1, ACLSHMEM_SIGNAL_SET, next_pe, stream);
+	aclshmemx_barrier_on_stream(team, stream);
+	aclshmem_team_destroy(team);
+	CHECK_OK(aclshmem_team_split_strided(ACLSHMEM_TEAM_WORLD, 0, 1, n_pes, &next));
+	aclshmem_barrier(next);
+	aclshmem_team_destroy(next);
+	sleep_ms(my_pe);
+	open_gate(gate);
+	CHECK_OK(aclrtDestroyStream(stream));
+	CHECK_EQ(*arrived, 1);
+	aclshmem_free(gate);
+	aclshmem_free(arrived);
+}
+
+static void skipping_kernel(void *unused)
+{
+	(void)unused;
+	if (aclshmemx_block_index() != 2)
+		aclshmem_barrier_all();
+}
+
+static void self_waiting_kernel(void *unused)
+{
+	(void)unused;
+	if (!aclshmemx_block_index() && aclrtSynchronizeStream(NULL))
+		exit(1);
+}
+
+static void launch_and_wait(int self_waiting)
+{
+	aclshmemx_launch(self_waiting ? self_waiting_kernel : skipping_kernel, NULL, 3, NULL);
+	aclrtSynchronizeStream(NULL);
+}
+
+JOB_TEST(a_kernel_that_can_never_end_is_an_error)
+{
+	struct job *job = job_run(1, launch_and_wait, false, 0);
+
+	CHECK_EXIT(job, 0, 1);
+	CHECK_SAID(job, 0, "aclshmem_barrier_all.*block 2");
+	job = job_run(1, launch_and_wait, true, 0);
+	CHECK_EXIT(job, 0, 1);
+	CHECK_SAID(job, 0, "aclrtSynchronizeStream.*stream");
+}
