@@ -91,6 +91,25 @@ void aclshmem_uncharge(kuid_t uid, enum aclshmem_resource resource, u64 amount)
 	mutex_unlock(&accounts_lock);
 }
 
+/* One job or queue, with the memory that it takes. */
+int aclshmem_charge_object(kuid_t uid, enum aclshmem_resource kind, u64 pinned_bytes)
+{
+	int error = aclshmem_charge(uid, kind, 1);
+
+	if (error || !pinned_bytes)
+		return error;
+	error = aclshmem_charge(uid, ACLSHMEM_PINNED_BYTES, pinned_bytes);
+	if (error)
+		aclshmem_uncharge(uid, kind, 1);
+	return error;
+}
+
+void aclshmem_uncharge_object(kuid_t uid, enum aclshmem_resource kind, u64 pinned_bytes)
+{
+	aclshmem_uncharge(uid, ACLSHMEM_PINNED_BYTES, pinned_bytes);
+	aclshmem_uncharge(uid, kind, 1);
+}
+
 /* What one user holds or, for INVALID_UID, what all do. */
 struct aclshmem_usage aclshmem_usage(kuid_t uid)
 {

@@ -20,6 +20,8 @@ struct aclshmem_usage {
 int aclshmem_may_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
 int aclshmem_charge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
 void aclshmem_uncharge(kuid_t uid, enum aclshmem_resource resource, u64 amount);
+int aclshmem_charge_object(kuid_t uid, enum aclshmem_resource kind, u64 pinned_bytes);
+void aclshmem_uncharge_object(kuid_t uid, enum aclshmem_resource kind, u64 pinned_bytes);
 struct aclshmem_usage aclshmem_usage(kuid_t uid);
 
 #endif

@@ -2,112 +2,97 @@
 /* Registered buffers: ordinary user memory, pinned so that descriptors can name it. */
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
-#include <linux/sched/user.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "account.h"
 #include "buffer.h"
+#include "compat.h"
 #include "ioctl.h"
 #include "job.h"
 
-/* RLIMIT_MEMLOCK is counted per user, in the total that io_uring and iommufd also use. */
-static int charge_memlock(struct user_struct *user, unsigned long nr_pages)
+static void release_buffer_chunk(const struct aclshmem_chunk *chunk)
 {
-	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
-	long locked = atomic_long_read(&user->locked_vm);
+	const struct aclshmem_extent *extent;
 
-	do {
-		if (locked + nr_pages > limit)
-			return -ENOBUFS;
-	} while (!atomic_long_try_cmpxchg(&user->locked_vm, &locked, locked + nr_pages));
+	aclshmem_buffer_uncharge(chunk->pin.charge);
+	for (extent = chunk->extents; extent < chunk->extents + chunk->nr_extents; extent++)
+		unpin_user_page_range_dirty_lock(extent->page, extent->length >> PAGE_SHIFT,
+						 chunk->pin.writable);
+}
+
+/* Pins all of them or none. */
+static int pin_pages(unsigned long address, int nr_pages, bool writable, struct page **pages)
+{
+	int count, pinned;
+
+	for (count = 0; count < nr_pages; count += pinned, address += pinned * PAGE_SIZE) {
+		if (writable)
+			pinned = pin_user_pages_fast(address, nr_pages - count,
+						     FOLL_LONGTERM | FOLL_WRITE, pages + count);
+		else
+			pinned = aclshmem_pin_for_reading(address, nr_pages - count, pages + count);
+		if (pinned <= 0) {
+			unpin_user_pages(pages, count);
+			return pinned == -ENOMEM || pinned == -EINTR ? pinned : -EFAULT;
+		}
+	}
 	return 0;
 }
 
-static void uncharge_memlock(struct user_struct *user, unsigned long nr_pages)
+/* Takes over the pinned pages, even if it fails. */
+static int add_chunk(struct aclshmem_buffer *buffer, unsigned long index, struct page **pages,
+		     int nr_pages, const struct aclshmem_payer *payer)
 {
-	if (user)
-		atomic_long_sub(nr_pages, &user->locked_vm);
-}
+	const struct aclshmem_pin pin = {
+		.release = release_buffer_chunk,
+		.charge = aclshmem_buffer_charge(payer, pages, nr_pages),
+		.writable = buffer->writable,
+	};
+	int error = PTR_ERR_OR_ZERO(pin.charge);
 
-static void release_pages_of_buffer(const struct aclshmem_pin *pin,
-				    const struct aclshmem_extent *extents, unsigned int nr_extents)
-{
-	unsigned long total = 0;
-	unsigned int i;
-
-	for (i = 0; i < nr_extents; i++) {
-		unsigned long nr_pages = extents[i].length >> PAGE_SHIFT;
-
-		unpin_user_page_range_dirty_lock(extents[i].page, nr_pages, pin->writable);
-		total += nr_pages;
-	}
-	uncharge_memlock(pin->locked_by, total);
-	free_uid(pin->locked_by);
-}
-
-static int pin_chunk(struct aclshmem_buffer *buffer, unsigned long index, unsigned long address,
-		     int nr_pages, struct page **pages, const struct aclshmem_pin *pin)
-{
-	unsigned int flags = FOLL_LONGTERM | (pin->writable ? FOLL_WRITE : 0);
-	int count = 0, error = 0;
-
-	while (!error && count < nr_pages) {
-		int pinned = pin_user_pages_fast(address + count * PAGE_SIZE, nr_pages - count,
-						 flags, pages + count);
-
-		if (pinned > 0)
-			count += pinned;
-		else
-			error = pinned == -ENOMEM || pinned == -EINTR ? pinned : -EFAULT;
-	}
-	if (!error)
-		error = aclshmem_memory_add(&buffer->memory, index, pages, count, pin);
 	if (error)
-		unpin_user_pages(pages, count);
-	else if (pin->locked_by)
-		get_uid(pin->locked_by);
+		goto unpin;
+	error = aclshmem_memory_add(&buffer->memory, index, pages, nr_pages, &pin);
+	if (!error)
+		return 0;
+
+	aclshmem_buffer_uncharge(pin.charge);
+unpin:
+	unpin_user_pages(pages, nr_pages);
 	return error;
 }
 
-/* Charges for all pages first, so that a limit refuses at once. Each chunk takes over its part. */
 static int pin_buffer(struct aclshmem_buffer *buffer, unsigned long address)
 {
-	const struct aclshmem_pin pin = {
-		.release = release_pages_of_buffer,
+	const struct aclshmem_payer payer = {
 		.uid = buffer->uid,
 		.locked_by = capable(CAP_IPC_LOCK) ? NULL : current_user(),
-		.writable = buffer->writable,
 	};
 	unsigned long index, left = PFN_UP(buffer->start + buffer->length);
 	struct page **pages;
 	int error;
 
-	error = pin.locked_by ? charge_memlock(pin.locked_by, left) : 0;
+	error = aclshmem_buffer_may_charge(&payer, left);
 	if (error)
 		return error;
-	error = aclshmem_charge(pin.uid, ACLSHMEM_PINNED_BYTES, left << PAGE_SHIFT);
-	if (error)
-		goto uncharge;
-
 	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
 	if (!pages)
-		error = -ENOMEM;
-	for (index = 0; !error && left; index++) {
+		return -ENOMEM;
+
+	for (index = 0; !error && left; index++, address += ACLSHMEM_CHUNK_SIZE) {
 		int nr_pages = min_t(unsigned long, left, ACLSHMEM_CHUNK_PAGES);
 
-		error = fatal_signal_pending(current) ?
-				-EINTR :
-				pin_chunk(buffer, index, address + index * ACLSHMEM_CHUNK_SIZE,
-					  nr_pages, pages, &pin);
+		if (fatal_signal_pending(current))
+			error = -EINTR;
+		else
+			error = pin_pages(address, nr_pages, buffer->writable, pages);
 		if (!error)
-			left -= nr_pages;
+			error = add_chunk(buffer, index, pages, nr_pages, &payer);
+		left -= nr_pages;
 		cond_resched();
 	}
 	kfree(pages);
-	aclshmem_uncharge(pin.uid, ACLSHMEM_PINNED_BYTES, left << PAGE_SHIFT);
-uncharge:
-	uncharge_memlock(pin.locked_by, left);
 	return error;
 }
 

@@ -17,6 +17,19 @@ struct aclshmem_buffer {
 	bool writable;
 };
 
+/* Whose limits a buffer counts against. */
+struct aclshmem_payer {
+	kuid_t uid; /* the pin limits */
+	struct user_struct *locked_by; /* RLIMIT_MEMLOCK; NULL if exempt */
+};
+
+/* buffer_charge.c */
+int aclshmem_buffer_may_charge(const struct aclshmem_payer *payer, unsigned long nr_pages);
+struct aclshmem_buffer_charge *aclshmem_buffer_charge(const struct aclshmem_payer *payer,
+						      struct page **pages, unsigned int nr_pages);
+void aclshmem_buffer_uncharge(struct aclshmem_buffer_charge *charge);
+
+/* buffer.c */
 int aclshmem_buffer_register_ioctl(struct aclshmem_call *call);
 int aclshmem_buffer_unregister_ioctl(struct aclshmem_call *call);
 void aclshmem_buffers_destroy(struct aclshmem_pe *pe);

@@ -14,6 +14,24 @@ static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
 }
 #endif
 
+/*
+ * Pins at least one page for reading, or fails. While linux/mm.h had gup_must_unshare(), such a pin
+ * could take the zero page or a page of a privately mapped file, which the owner's next store
+ * replaces. There the copy-on-write is forced first, wherever the mapping allows it.
+ */
+static inline int aclshmem_pin_for_reading(unsigned long address, int nr_pages, struct page **pages)
+{
+#ifdef HAVE_GUP_MUST_UNSHARE
+	int pinned = pin_user_pages_fast(address, nr_pages, FOLL_LONGTERM | FOLL_WRITE | FOLL_FORCE,
+					 pages);
+
+	if (pinned && pinned != -EFAULT)
+		return pinned;
+	nr_pages = 1;
+#endif
+	return pin_user_pages_fast(address, nr_pages, FOLL_LONGTERM, pages);
+}
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),

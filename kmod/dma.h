@@ -6,6 +6,18 @@
 
 #include "engine.h"
 
+/* The fewest descriptors that a known provider has, and plenty to keep one busy. */
+#define ACLSHMEM_MAX_ISSUED 32
+
+/*
+ * What a provider's callback is given. Whoever takes the transfer out of it ends the transfer, so
+ * a callback that comes after the driver has given up on it finds nothing.
+ */
+struct aclshmem_ticket {
+	struct aclshmem_transfer *transfer;
+	u64 reusable_at; /* jiffies; puts time between such a callback and the next transfer */
+};
+
 /* One side of a transfer, as the device sees it. */
 struct aclshmem_dma_address {
 	dma_addr_t address;
@@ -19,6 +31,7 @@ struct aclshmem_transfer {
 	/* Under channel->lock. NULL once it has been reported, or its queue has closed. */
 	struct aclshmem_request *request;
 	struct aclshmem_piece piece;
+	struct aclshmem_ticket *ticket;
 	struct aclshmem_dma_address dst;
 	struct aclshmem_dma_address src;
 };
@@ -37,6 +50,11 @@ struct aclshmem_channel {
 	size_t src_align;
 	size_t dst_align; /* of the length too */
 	size_t max_length;
+	unsigned int max_issued;
+	bool in_order;
+
+	/* Handed out by the issue worker. */
+	struct aclshmem_ticket tickets[ACLSHMEM_MAX_ISSUED];
 
 	/* Owned by dma_map.c. */
 	struct list_head mappings;
@@ -59,6 +77,12 @@ struct aclshmem_channel {
 	struct delayed_work issue_work;
 	struct work_struct finish_work;
 };
+
+/* Once it is not, channel->chan must not be touched: idxd frees it even while a client has it. */
+static inline bool aclshmem_channel_is_registered(const struct aclshmem_channel *channel)
+{
+	return device_is_registered(channel->identity);
+}
 
 /* dma_pool.c */
 struct aclshmem_channel *aclshmem_pool_lock_channel(int node, bool *exhausted);

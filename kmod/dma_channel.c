@@ -7,7 +7,8 @@
  *   worker prepares, and nobody waits for that worker.
  * - Preparing may return with a lock held (ioat), so submission follows at once.
  * - Callbacks come in any order and are the only sign of completion. One may come even though
- *   submission fails (idxd).
+ *   submission fails (idxd), and one may be left out when the channel is reset (ioat). Neither
+ *   provider sets the residue.
  * - There may be no way to stop the channel. Then what it was given stays mapped and pinned.
  */
 #include <linux/module.h>
@@ -17,10 +18,9 @@
 #include "netlink.h"
 #include "settings.h"
 
-/* The fewest descriptors that a known provider has, and plenty to keep one busy. */
-#define MAX_ISSUED 32
 /* A provider may free a descriptor this many jiffies after its callback. */
 #define RECYCLE_TIME 2
+#define TICKET_QUARANTINE HZ
 
 /* Tells the request, if there still is one, that the transfer is over. */
 static void report(struct aclshmem_transfer *transfer, int error)
@@ -58,26 +58,74 @@ static void unissue(struct aclshmem_transfer *transfer)
 	channel->nr_issued--;
 }
 
+static struct aclshmem_ticket *free_ticket(struct aclshmem_channel *channel)
+{
+	struct aclshmem_ticket *ticket;
+	u64 now = get_jiffies_64();
+
+	for (ticket = channel->tickets; ticket < channel->tickets + ACLSHMEM_MAX_ISSUED; ticket++)
+		/* Pairs with the exchange in take_back(), which sets the time first. */
+		if (!smp_load_acquire(&ticket->transfer) && now >= READ_ONCE(ticket->reusable_at))
+			return ticket;
+	return NULL;
+}
+
+/* Returns false if the callback was first; it may then have freed the transfer. */
+static bool take_back(struct aclshmem_ticket *ticket, struct aclshmem_transfer *transfer)
+{
+	WRITE_ONCE(ticket->reusable_at, get_jiffies_64() + TICKET_QUARANTINE);
+	return cmpxchg(&ticket->transfer, transfer, NULL) == transfer;
+}
+
+/* Fails an issued transfer that the hardware has dropped without a callback. */
+static void give_up(struct aclshmem_transfer *transfer, int error)
+{
+	if (!take_back(transfer->ticket, transfer))
+		return;
+	aclshmem_dma_unmap(transfer, false);
+	unissue(transfer);
+	finish(transfer, error);
+}
+
+/* When ioat resets a channel, it aborts every descriptor but the oldest, which it forgets. */
+static void give_up_older(struct aclshmem_transfer *aborted)
+{
+	struct aclshmem_transfer *transfer, *next;
+
+	list_for_each_entry_safe(transfer, next, &aborted->channel->issued, node) {
+		if (transfer == aborted)
+			break;
+		give_up(transfer, -EIO);
+	}
+}
+
 static void transfer_callback(void *argument, const struct dmaengine_result *result)
 {
-	bool copied = !result || (result->result == DMA_TRANS_NOERROR && !result->residue);
-	struct aclshmem_transfer *transfer = argument;
-	struct aclshmem_channel *channel = transfer->channel;
-	size_t length = transfer->piece.length;
+	enum dmaengine_tx_result status = result ? result->result : DMA_TRANS_NOERROR;
+	struct aclshmem_ticket *ticket = argument;
+	struct aclshmem_transfer *transfer = xchg(&ticket->transfer, NULL);
+	bool copied = status == DMA_TRANS_NOERROR;
+	struct aclshmem_channel *channel;
 	unsigned long flags;
 
+	if (!transfer)
+		return;
+	channel = transfer->channel;
 	aclshmem_dma_unmap(transfer, copied);
 
 	spin_lock_irqsave(&channel->lock, flags);
 	channel->info.transfers++;
 	if (copied) {
-		channel->info.bytes += length;
+		channel->info.bytes += transfer->piece.length;
 		if (transfer->request)
-			atomic64_add(length, &transfer->request->bytes[ACLSHMEM_ENGINE_TYPE_DMA]);
+			atomic64_add(transfer->piece.length,
+				     &transfer->request->bytes[ACLSHMEM_ENGINE_TYPE_DMA]);
 	} else {
 		channel->info.errors++;
 		channel->fault = EIO;
 	}
+	if (status == DMA_TRANS_ABORTED && channel->in_order)
+		give_up_older(transfer);
 	channel->last_completion = jiffies;
 	unissue(transfer);
 	finish(transfer, copied ? 0 : -EIO);
@@ -86,35 +134,29 @@ static void transfer_callback(void *argument, const struct dmaengine_result *res
 	spin_unlock_irqrestore(&channel->lock, flags);
 }
 
-static bool is_issued(struct aclshmem_channel *channel, const struct aclshmem_transfer *transfer)
-{
-	/* The transfer may have been freed. Only the caller adds to the list, and at its end. */
-	return channel->issued.prev == &transfer->node;
-}
-
 /* Returns false if the provider did not get the transfer, which is then unmapped. */
 static bool submit(struct aclshmem_channel *channel, struct aclshmem_transfer *transfer)
 {
+	struct aclshmem_ticket *ticket = free_ticket(channel);
 	struct dma_async_tx_descriptor *descriptor;
-	bool called_back;
 
-	if (aclshmem_dma_map(transfer))
+	if (!ticket || !aclshmem_channel_is_registered(channel) || aclshmem_dma_map(transfer))
 		return false;
 	descriptor = dmaengine_prep_dma_memcpy(channel->chan, transfer->dst.address,
 					       transfer->src.address, transfer->piece.length,
 					       DMA_PREP_INTERRUPT | DMA_CTRL_ACK);
 	if (descriptor) {
+		transfer->ticket = ticket;
+		/* Pairs with the exchange in the callback. */
+		smp_store_release(&ticket->transfer, transfer);
 		descriptor->callback_result = transfer_callback;
-		descriptor->callback_param = transfer;
+		descriptor->callback_param = ticket;
 		if (!dma_submit_error(dmaengine_submit(descriptor))) {
 			/* Now, since preparing the next one may wait for this one. */
 			dma_async_issue_pending(channel->chan);
 			return true;
 		}
-		spin_lock_irq(&channel->lock);
-		called_back = !is_issued(channel, transfer);
-		spin_unlock_irq(&channel->lock);
-		if (called_back)
+		if (!take_back(ticket, transfer))
 			return true;
 	}
 	aclshmem_dma_unmap(transfer, false);
@@ -148,7 +190,7 @@ static void issue_work_fn(struct work_struct *work)
 		container_of(to_delayed_work(work), struct aclshmem_channel, issue_work);
 
 	spin_lock_irq(&channel->lock);
-	while (!list_empty(&channel->waiting) && channel->nr_issued < MAX_ISSUED) {
+	while (!list_empty(&channel->waiting) && channel->nr_issued < channel->max_issued) {
 		struct aclshmem_transfer *transfer =
 			list_first_entry(&channel->waiting, struct aclshmem_transfer, node);
 		bool submitted;
@@ -312,17 +354,15 @@ void aclshmem_channel_check_stall(struct aclshmem_channel *channel)
 		return;
 
 	/* A submission in progress may slip past; the next review then tries again. */
-	stopped = !dmaengine_terminate_sync(channel->chan) && !submitting;
+	stopped = aclshmem_channel_is_registered(channel) &&
+		  !dmaengine_terminate_sync(channel->chan) && !submitting;
 
 	spin_lock_irq(&channel->lock);
 	list_for_each_entry_safe(transfer, next, &channel->issued, node) {
-		if (stopped) {
-			aclshmem_dma_unmap(transfer, false);
-			unissue(transfer);
-			finish(transfer, -ETIMEDOUT);
-		} else {
+		if (stopped)
+			give_up(transfer, -ETIMEDOUT);
+		else
 			report(transfer, -ETIMEDOUT);
-		}
 	}
 	spin_unlock_irq(&channel->lock);
 }

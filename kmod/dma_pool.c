@@ -12,6 +12,8 @@
 
 /* Longer pieces are cut, so that they spread over the channels. */
 #define STRIPE_SIZE SZ_256K
+/* Bounce buffers are few, and disks need them too. */
+#define MAX_ISSUED_BOUNCING 4
 #define MAX_REVIEW_INTERVAL_MS 250
 
 static void review_work_fn(struct work_struct *work);
@@ -36,7 +38,7 @@ static bool is_near(int channel_node, int node)
 static bool is_usable(const struct aclshmem_channel *channel)
 {
 	return channel->info.state == ACLSHMEM_ENGINE_STATE_ACTIVE &&
-	       device_is_registered(channel->identity);
+	       aclshmem_channel_is_registered(channel);
 }
 
 static struct aclshmem_channel *find_record(struct dma_chan *chan)
@@ -51,7 +53,7 @@ static struct aclshmem_channel *find_record(struct dma_chan *chan)
 
 /*
  * A non-coherent device must own the cache lines it writes, for the rest of a line belongs to
- * other writers. Whole lines are also what coherent devices write fastest.
+ * other writers. On an architecture whose devices are all coherent, the cache alignment is 1.
  */
 static size_t dst_alignment(struct dma_chan *chan)
 {
@@ -73,28 +75,23 @@ static bool reaches_memory(struct device *dev)
 				 dma_get_mask(dev) >= dma_get_required_mask(dev));
 }
 
-/* Until the driver lets go of an unbound provider, dmaengine still offers its other channels. */
-static bool is_unbound(const struct dma_device *provider)
-{
-	struct aclshmem_channel *channel;
-
-	list_for_each_entry(channel, &pool, node)
-		if (channel->chan && channel->chan->device == provider &&
-		    !device_is_registered(channel->identity))
-			return true;
-	return false;
-}
-
 /* dmaengine calls this for each free DMA_MEMCPY channel. */
 static bool filter(struct dma_chan *chan, void *argument)
 {
-	struct aclshmem_channel *record = find_record(chan);
-	struct device *dev = dmaengine_get_dma_device(chan);
 	struct search *search = argument;
+	struct aclshmem_channel *record;
+	struct device *dev;
 
-	if (is_unbound(chan->device) ||
-	    (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED))
+	/*
+	 * It also offers channels that idxd has yet to register, and those of a provider that has
+	 * been unbound while a client holds it.
+	 */
+	if (!chan->dev || !chan->device->chancnt)
 		return false;
+	record = find_record(chan);
+	if (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED)
+		return false;
+	dev = dmaengine_get_dma_device(chan);
 	if (!reaches_memory(dev) || dst_alignment(chan) > min(max_length(chan), PAGE_SIZE) ||
 	    !is_near(dev_to_node(dev), search->node))
 		return false;
@@ -154,6 +151,7 @@ static struct aclshmem_channel *take_channel(int node)
 	struct search search = { .node = node };
 	struct dma_chan *chan = search_dmaengine(&search);
 	struct aclshmem_channel *channel;
+	bool may_bounce;
 
 	if (!chan)
 		return NULL;
@@ -167,7 +165,10 @@ static struct aclshmem_channel *take_channel(int node)
 	channel->src_align = BIT(chan->device->copy_align);
 	channel->dst_align = dst_alignment(chan);
 	channel->max_length = max_length(chan);
-	channel->keeps_mappings = dma_max_mapping_size(channel->dev) >= ACLSHMEM_CHUNK_SIZE;
+	channel->in_order = !dma_has_cap(DMA_COMPLETION_NO_ORDER, chan->device->cap_mask);
+	may_bounce = dma_max_mapping_size(channel->dev) < ACLSHMEM_CHUNK_SIZE;
+	channel->max_issued = may_bounce ? MAX_ISSUED_BOUNCING : ACLSHMEM_MAX_ISSUED;
+	channel->keeps_mappings = !may_bounce;
 	set_state(channel, ACLSHMEM_ENGINE_STATE_ACTIVE);
 	queue_delayed_work(aclshmem_dma_workqueue, &review_work, review_interval());
 	return channel;
@@ -181,7 +182,12 @@ static void give_back(struct aclshmem_channel *channel)
 	cancel_delayed_work_sync(&channel->issue_work);
 	flush_work(&channel->finish_work);
 	aclshmem_dma_forget_channel(channel);
-	dma_release_channel(channel->chan);
+	if (aclshmem_channel_is_registered(channel))
+		dma_release_channel(channel->chan);
+	else
+		pr_warn(KBUILD_MODNAME
+			": %s was removed while in use, so its provider cannot be unloaded\n",
+			channel->info.name);
 	put_device(channel->dev);
 	channel->chan = NULL;
 }
@@ -294,7 +300,7 @@ void aclshmem_pool_review(void)
 			review_channel(channel, is_usable(channel) && ++nr_usable <= limit);
 		if (channel->chan)
 			any_held = true;
-		else if (!device_is_registered(channel->identity))
+		else if (!aclshmem_channel_is_registered(channel))
 			remove_record(channel);
 	}
 	if (any_held)
@@ -326,7 +332,7 @@ bool aclshmem_pool_describe(u32 id, struct aclshmem_engine_info *info)
 	mutex_lock(&pool_lock);
 	list_for_each_entry(channel, &pool, node) {
 		if (channel->info.id >= id &&
-		    (channel->chan || device_is_registered(channel->identity))) {
+		    (channel->chan || aclshmem_channel_is_registered(channel))) {
 			aclshmem_channel_describe(channel, info);
 			found = true;
 			break;

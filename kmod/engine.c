@@ -63,6 +63,7 @@ bool aclshmem_transfers_full(struct aclshmem_queue *queue)
 
 void aclshmem_transfer_begin(struct aclshmem_request *request)
 {
+	request->queue->had_transfers = true;
 	atomic_inc(&request->transfers);
 	atomic_inc(&request->queue->transfers);
 }

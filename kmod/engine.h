@@ -35,6 +35,7 @@ struct aclshmem_engine {
 	 *   0            they are copied, or a transfer has begun
 	 *   -EOPNOTSUPP  they are for the next engine
 	 *   -EBUSY       nothing was done, since aclshmem_transfers_full()
+	 * Any other errno fails the request.
 	 */
 	int (*copy)(struct aclshmem_request *request, struct aclshmem_piece *piece);
 	/* Optional. The queue is closing: never touch it or its requests again. */

@@ -92,12 +92,12 @@ static unsigned int pages_in_folio(struct page *page, unsigned int limit)
 	return min_t(unsigned long, folio_nr_pages(folio) - folio_page_idx(folio, page), limit);
 }
 
-static void release_pages_of_heap(const struct aclshmem_pin *pin,
-				  const struct aclshmem_extent *extents, unsigned int nr_extents)
+static void release_heap_chunk(const struct aclshmem_chunk *chunk)
 {
 	const struct aclshmem_extent *extent;
 
-	for (extent = extents; extent < extents + nr_extents; extent++) {
+	aclshmem_uncharge(chunk->pin.uid, ACLSHMEM_PINNED_BYTES, ACLSHMEM_CHUNK_SIZE);
+	for (extent = chunk->extents; extent < chunk->extents + chunk->nr_extents; extent++) {
 		unsigned int i, step, nr_pages = extent->length >> PAGE_SHIFT;
 
 		for (i = 0; i < nr_pages; i += step) {
@@ -110,7 +110,7 @@ static void release_pages_of_heap(const struct aclshmem_pin *pin,
 static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struct page **pages)
 {
 	const struct aclshmem_pin pin = {
-		.release = release_pages_of_heap,
+		.release = release_heap_chunk,
 		.uid = heaps->uid,
 		.writable = true,
 	};
@@ -145,47 +145,44 @@ static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struc
 
 static const struct aclshmem_area nowhere;
 
-static unsigned long first_chunk(const struct aclshmem_area *area)
+#define NO_CHUNK ULONG_MAX
+
+/* The first chunk from @index on that the area touches. It jumps over gaps between rows. */
+static unsigned long next_chunk(const struct aclshmem_area *area, unsigned long index)
 {
-	return area->offset / ACLSHMEM_CHUNK_SIZE;
+	u64 start = index * ACLSHMEM_CHUNK_SIZE, row = 0;
+
+	if (!area->length)
+		return NO_CHUNK;
+	/* Find the first row that ends after the start of the chunk. */
+	if (start >= area->offset + area->length) {
+		if (area->rows == 1 || !area->stride)
+			return NO_CHUNK;
+		row = (start - area->offset - area->length) / area->stride + 1;
+	}
+	if (row >= area->rows)
+		return NO_CHUNK;
+	return max_t(u64, index, (area->offset + row * area->stride) / ACLSHMEM_CHUNK_SIZE);
 }
 
-static unsigned long end_chunk(const struct aclshmem_area *area)
+static unsigned long next_missing(struct aclshmem_heaps *heaps, const struct aclshmem_area *area,
+				  unsigned long index)
 {
-	if (!area->rows || !area->length)
-		return 0;
-	return DIV_ROUND_UP(area->offset + (area->rows - 1) * area->stride + area->length,
-			    ACLSHMEM_CHUNK_SIZE);
-}
-
-static bool touches(const struct aclshmem_area *area, unsigned long index)
-{
-	u64 start = index * ACLSHMEM_CHUNK_SIZE, row;
-
-	if (index < first_chunk(area) || index >= end_chunk(area))
-		return false;
-	if (start < area->offset + area->length)
-		return true;
-	/* The first row that ends after the chunk's start may begin beyond its end. */
-	row = (start - area->offset - area->length) / area->stride + 1;
-	return area->offset + row * area->stride < start + ACLSHMEM_CHUNK_SIZE;
-}
-
-static bool lacks(struct aclshmem_heaps *heaps, const struct aclshmem_area *area,
-		  unsigned long index)
-{
-	return !aclshmem_memory_has(&heaps->memory, index) && touches(area, index);
+	index = next_chunk(area, index);
+	while (index != NO_CHUNK && aclshmem_memory_has(&heaps->memory, index))
+		index = next_chunk(area, index + 1);
+	return index;
 }
 
 /* What committing @area would pin, if @except were committed already. */
 static u64 missing_bytes(struct aclshmem_heaps *heaps, const struct aclshmem_area *area,
 			 const struct aclshmem_area *except)
 {
-	unsigned long index, end = end_chunk(area);
+	unsigned long index;
 	u64 bytes = 0;
 
-	for (index = first_chunk(area); index < end; index++)
-		if (lacks(heaps, area, index) && !touches(except, index))
+	for (index = 0; (index = next_missing(heaps, area, index)) != NO_CHUNK; index++)
+		if (next_chunk(except, index) != index)
 			bytes += ACLSHMEM_CHUNK_SIZE;
 	return bytes;
 }
@@ -208,9 +205,7 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
 	if (!pages)
 		error = -ENOMEM;
-	for (index = first_chunk(area); !error && index < end_chunk(area); index++) {
-		if (!lacks(heaps, area, index))
-			continue;
+	for (index = 0; !error && (index = next_missing(heaps, area, index)) != NO_CHUNK; index++) {
 		error = fatal_signal_pending(current) ? -EINTR : commit_chunk(heaps, index, pages);
 		if (error)
 			break;

@@ -17,9 +17,8 @@ static struct hrtimer look_timer;
 /* Returns -1, 0 or 1 as the word is less than, equal to or greater than the value. */
 static int compare_word(const struct aclshmem_request *request)
 {
-	struct aclshmem_span span = aclshmem_memory_span(request->src.memory, request->src.offset);
 	const struct aclshmem_sqe *sqe = &request->sqe;
-	void *address = aclshmem_span_address(&span);
+	void *address = request->word;
 	u64 word, value = sqe->value;
 
 	/* Pairs with the signaller's release, so that later requests read its data. */
@@ -150,6 +149,9 @@ void aclshmem_unhold(struct aclshmem_queue *queue)
 
 int aclshmem_wait_until_issue(struct aclshmem_request *request, long *budget)
 {
+	struct aclshmem_span span = aclshmem_memory_span(request->src.memory, request->src.offset);
+
+	request->word = aclshmem_span_address(&span);
 	/* Pairs with the release in look(). */
 	if (smp_load_acquire(&request->met) || is_met(request))
 		return ACLSHMEM_ISSUED;

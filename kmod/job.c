@@ -113,6 +113,13 @@ static void job_show_fdinfo(struct seq_file *out, struct file *file)
 	aclshmem_object_show(&job->object, out);
 }
 
+/* The tables of a large job count as pinned. Less than a page is covered by the limit on jobs. */
+static u64 footprint(u32 nr_pes)
+{
+	return round_down(nr_pes * (sizeof(struct aclshmem_seat) + sizeof(struct aclshmem_region)),
+			  PAGE_SIZE);
+}
+
 static struct aclshmem_job *job_alloc(const struct aclshmem_ioc_job_create *args, kuid_t uid)
 {
 	struct aclshmem_job *job;
@@ -149,7 +156,7 @@ free_job:
 static void job_free(struct aclshmem_job *job)
 {
 	aclshmem_heaps_destroy(&job->heaps);
-	aclshmem_uncharge(job->uid, ACLSHMEM_JOBS, 1);
+	aclshmem_uncharge_object(job->uid, ACLSHMEM_JOBS, footprint(job->nr_pes));
 	put_pid(job->creator.pid);
 	kvfree(job->seats);
 	kfree(job);
@@ -190,12 +197,12 @@ int aclshmem_job_create_ioctl(struct aclshmem_call *call)
 	    args->heap_size > ACLSHMEM_JOB_MAX_HEAP_SIZE || args->heap_size % ACLSHMEM_CHUNK_SIZE)
 		return -EINVAL;
 
-	error = aclshmem_charge(uid, ACLSHMEM_JOBS, 1);
+	error = aclshmem_charge_object(uid, ACLSHMEM_JOBS, footprint(args->nr_pes));
 	if (error)
 		return error;
 	job = job_alloc(args, uid);
 	if (IS_ERR(job)) {
-		aclshmem_uncharge(uid, ACLSHMEM_JOBS, 1);
+		aclshmem_uncharge_object(uid, ACLSHMEM_JOBS, footprint(args->nr_pes));
 		return PTR_ERR(job);
 	}
 	error = aclshmem_object_add(&job->object, ACLSHMEM_KIND_JOB, NULL);

@@ -19,7 +19,8 @@
  *     the pool's lock
  *       the lock of the long-lived DMA mappings
  *       channel->lock
- *   the lock of the accounts is innermost among the mutexes
+ *   the lock of the folio charges
+ *     the lock of the accounts, which is innermost among the mutexes
  * aclshmem_registry_lock nests with none of these.
  */
 

@@ -61,8 +61,12 @@ static int __init aclshmem_init(void)
 	aclshmem_settings_init();
 	aclshmem_hold_init();
 
-	/* WQ_SYSFS lets an administrator keep the copying off chosen CPUs. */
-	aclshmem_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_SYSFS, 0);
+	/*
+	 * No cgroup pays for these workers, so however many queues are busy there is at most one
+	 * per CPU. WQ_SYSFS lets an administrator confine them further.
+	 */
+	aclshmem_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_SYSFS,
+					     min_t(int, num_online_cpus(), WQ_MAX_ACTIVE));
 	if (!aclshmem_workqueue)
 		return error;
 	aclshmem_dma_workqueue = alloc_workqueue(KBUILD_MODNAME "-dma", WQ_UNBOUND, 0);

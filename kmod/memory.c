@@ -3,7 +3,6 @@
 #include <linux/bsearch.h>
 #include <linux/slab.h>
 
-#include "account.h"
 #include "compat.h"
 #include "dma.h"
 #include "memory.h"
@@ -35,7 +34,7 @@ static bool starts_extent(struct page **pages, unsigned int i)
 	       page_zone(pages[i]) != page_zone(pages[i - 1]);
 }
 
-/* On success the memory owns the pages and their charge as pinned bytes. */
+/* On success the memory owns the pages and their charge. */
 int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index, struct page **pages,
 			unsigned int nr_pages, const struct aclshmem_pin *pin)
 {
@@ -105,11 +104,9 @@ int aclshmem_memory_map(struct vm_area_struct *vma, u64 size,
 static void chunk_release(struct kref *kref)
 {
 	struct aclshmem_chunk *chunk = container_of(kref, struct aclshmem_chunk, kref);
-	const struct aclshmem_extent *last = &chunk->extents[chunk->nr_extents - 1];
 
 	aclshmem_dma_forget_chunk(chunk);
-	chunk->pin.release(&chunk->pin, chunk->extents, chunk->nr_extents);
-	aclshmem_uncharge(chunk->pin.uid, ACLSHMEM_PINNED_BYTES, last->start + last->length);
+	chunk->pin.release(chunk);
 	kfree(chunk);
 }
 

@@ -16,12 +16,16 @@ struct aclshmem_extent {
 	u32 length;
 };
 
-/* Who pays for a chunk's pages, and how they are let go. */
+struct aclshmem_chunk;
+
+/* Where a chunk's pages came from. */
 struct aclshmem_pin {
-	void (*release)(const struct aclshmem_pin *pin, const struct aclshmem_extent *extents,
-			unsigned int nr_extents);
-	kuid_t uid;
-	struct user_struct *locked_by;
+	/* Lets go of the pages, and takes them off the accounts. */
+	void (*release)(const struct aclshmem_chunk *chunk);
+	union {
+		kuid_t uid; /* of a heap */
+		struct aclshmem_buffer_charge *charge; /* of a buffer */
+	};
 	bool writable;
 };
 

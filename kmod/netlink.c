@@ -181,6 +181,14 @@ static int status_get(struct sk_buff *request, struct genl_info *info)
 	return -EMSGSIZE;
 }
 
+static bool is_selected(struct aclshmem_object *object, kuid_t uid, const struct nlattr *only_job)
+{
+	struct aclshmem_job *job = job_of(object);
+
+	return (!uid_valid(uid) || uid_eq(uid, job->uid)) &&
+	       (!only_job || nla_get_u32(only_job) == job->object.id);
+}
+
 static int dump_objects(struct sk_buff *skb, struct netlink_callback *cb, enum aclshmem_kind kind)
 {
 	struct nlattr **attributes = genl_info_dump(cb)->attrs;
@@ -188,22 +196,23 @@ static int dump_objects(struct sk_buff *skb, struct netlink_callback *cb, enum a
 	kuid_t uid = visible_uid(cb->skb);
 	unsigned long id = cb->args[0];
 	struct aclshmem_object *object;
+	bool fits = true;
 
-	mutex_lock(&aclshmem_registry_lock);
-	for (; (object = aclshmem_object_next(kind, &id)); id++) {
-		struct aclshmem_job *job = job_of(object);
-		struct message message;
+	/* The lock is dropped after each object: anyone may dump, and every close() needs it. */
+	do {
+		mutex_lock(&aclshmem_registry_lock);
+		object = aclshmem_object_next(kind, &id);
+		if (object && is_selected(object, uid, only_job)) {
+			struct message message = begin_dump(skb, cb);
 
-		if ((uid_valid(uid) && !uid_eq(uid, job->uid)) ||
-		    (only_job && nla_get_u32(only_job) != job->object.id))
-			continue;
-		message = begin_dump(skb, cb);
-		put_object(&message, object);
-		if (!end(&message))
-			break;
-	}
-	mutex_unlock(&aclshmem_registry_lock);
-	cb->args[0] = id;
+			put_object(&message, object);
+			fits = end(&message);
+		}
+		mutex_unlock(&aclshmem_registry_lock);
+		if (object && fits)
+			cb->args[0] = ++id;
+		cond_resched();
+	} while (object && fits);
 	return skb->len;
 }
 

@@ -210,6 +210,7 @@ static int issue_pieces(struct aclshmem_request *request, long *budget)
 			.length = sqe->length - request->column,
 			.budget = *budget,
 		};
+		int error;
 
 		if (*budget <= 0)
 			return ACLSHMEM_MORE;
@@ -217,8 +218,9 @@ static int issue_pieces(struct aclshmem_request *request, long *budget)
 		       request->row * sqe->dst_stride + request->column);
 		locate(&piece, &piece.src, &request->src,
 		       request->row * sqe->src_stride + request->column);
-		if (op_of(request)->piece(request, &piece) == -EBUSY)
-			return ACLSHMEM_BLOCKED;
+		error = op_of(request)->piece(request, &piece);
+		if (error)
+			return error == -EBUSY ? ACLSHMEM_BLOCKED : error;
 
 		*budget = piece.budget - PIECE_COST;
 		request->column += piece.length;

@@ -13,6 +13,7 @@
 #include <linux/log2.h>
 #include <linux/module.h>
 #include <linux/poll.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -68,7 +69,7 @@ static int submit(struct aclshmem_queue *queue, const struct aclshmem_ioc_doorbe
 		return -EINVAL;
 
 	while (!error && queue->submitted != tail) {
-		error = submit_one(queue);
+		error = fatal_signal_pending(current) ? -EINTR : submit_one(queue);
 		cond_resched();
 	}
 	WRITE_ONCE(queue->ring->sq_head, queue->submitted);
@@ -208,24 +209,6 @@ static size_t footprint(u32 entries)
 	return map_size(entries) + PAGE_ALIGN(entries * sizeof(struct aclshmem_request));
 }
 
-static int charge_queue(kuid_t uid, u32 entries)
-{
-	int error = aclshmem_charge(uid, ACLSHMEM_QUEUES, 1);
-
-	if (error)
-		return error;
-	error = aclshmem_charge(uid, ACLSHMEM_PINNED_BYTES, footprint(entries));
-	if (error)
-		aclshmem_uncharge(uid, ACLSHMEM_QUEUES, 1);
-	return error;
-}
-
-static void uncharge_queue(kuid_t uid, u32 entries)
-{
-	aclshmem_uncharge(uid, ACLSHMEM_PINNED_BYTES, footprint(entries));
-	aclshmem_uncharge(uid, ACLSHMEM_QUEUES, 1);
-}
-
 static void queue_free(struct aclshmem_queue *queue)
 {
 	kvfree(queue->requests);
@@ -266,7 +249,7 @@ static int queue_release(struct inode *inode, struct file *file)
 
 	aclshmem_queue_stop(queue);
 	aclshmem_object_remove(&queue->object);
-	uncharge_queue(queue->pe->job->uid, queue->entries);
+	aclshmem_uncharge_object(queue->pe->job->uid, ACLSHMEM_QUEUES, footprint(queue->entries));
 	queue_free(queue);
 	return 0;
 }
@@ -293,7 +276,7 @@ int aclshmem_queue_create_ioctl(struct aclshmem_call *call)
 	if (args->entries > aclshmem_setting(max_queue_entries))
 		return -ENOSPC;
 
-	result = charge_queue(pe->job->uid, args->entries);
+	result = aclshmem_charge_object(pe->job->uid, ACLSHMEM_QUEUES, footprint(args->entries));
 	if (result)
 		return result;
 	queue = queue_alloc(call->file, args->entries);
@@ -320,6 +303,6 @@ int aclshmem_queue_create_ioctl(struct aclshmem_call *call)
 free:
 	queue_free(queue);
 uncharge:
-	uncharge_queue(pe->job->uid, args->entries);
+	aclshmem_uncharge_object(pe->job->uid, ACLSHMEM_QUEUES, footprint(args->entries));
 	return result;
 }

@@ -25,6 +25,7 @@ struct aclshmem_request {
 	struct aclshmem_place dst;
 	struct aclshmem_place src;
 	ktime_t deadline;
+	void *word; /* that a wait-until watches */
 
 	/* How far it has been issued. */
 	u32 row;
@@ -67,11 +68,12 @@ struct aclshmem_queue {
 	u32 submitted;
 	bool refusing; /* a submitted descriptor is bad, so later ones will be cancelled */
 
-	struct mutex run_lock; /* covers the next five */
+	struct mutex run_lock; /* covers the next six */
 	u32 issued;
 	u32 completed;
 	u32 posted; /* follows completed, once user space can see it */
 	bool closing;
+	bool had_transfers;
 	struct aclshmem_hold hold;
 
 	bool failed;

@@ -199,7 +199,8 @@ void aclshmem_queue_stop(struct aclshmem_queue *queue)
 	mutex_unlock(&queue->run_lock);
 
 	/* After this nothing but the worker itself can kick the queue. */
-	aclshmem_engines_disown(queue);
+	if (queue->had_transfers)
+		aclshmem_engines_disown(queue);
 	cancel_work_sync(&queue->work);
 
 	for (index = queue->completed; index != queue->submitted; index++)

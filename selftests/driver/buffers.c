@@ -92,6 +92,53 @@ DRIVER_TEST(a_read_only_buffer_is_never_written)
 	EXPECT_EQ(5, memory[0]);
 }
 
+DRIVER_TEST(a_read_only_buffer_follows_later_stores)
+{
+	uint8_t *memory = map_private(3 * PAGE);
+	int id;
+
+	/* Untouched pages: writable, made writable later, and of a file that is only readable. */
+	ASSERT_EQ(0, mprotect(memory + PAGE, PAGE, PROT_READ));
+	ASSERT_NE(MAP_FAILED, mmap(memory + 2 * PAGE, PAGE, PROT_READ, MAP_SHARED | MAP_FIXED,
+				   open("/proc/self/exe", O_RDONLY), 0));
+	id = buffer_register(self->pe, memory, 3 * PAGE, ACLSHMEM_BUFFER_READ_ONLY);
+	ASSERT_EQ(0, mprotect(memory + PAGE, PAGE, PROT_READ | PROT_WRITE));
+	memset(memory, 0x55, 2 * PAGE);
+	EXPECT_EQ(0, queue_run(&self->queue, sqe_copy(in_heap(0, 0), in_buffer(id, 0), 3 * PAGE))
+			     .result);
+	EXPECT_EQ(0, memcmp(self->heap[0], memory, 3 * PAGE));
+}
+
+DRIVER_TEST(a_huge_page_is_charged_whole_and_once)
+{
+	int64_t pinned;
+	int first, second;
+
+	self->heap[0][0] = 1;
+	if (keyed_value("/proc/self/smaps_rollup", "ShmemPmdMapped") != CHUNK / KIB)
+		SKIP(return, "got no huge page");
+	pinned = pinned_bytes();
+	first = buffer_register(self->pe, self->heap[0], 1, 0);
+	EXPECT_EQ(CHUNK, pinned_bytes() - pinned);
+	second = buffer_register(self->pe, self->heap[0] + MIB, 1, 0);
+	EXPECT_EQ(0, buffer_unregister(self->pe, first));
+	EXPECT_EQ(CHUNK, pinned_bytes() - pinned);
+
+	/* Another user pays for it too, and from their own RLIMIT_MEMLOCK. */
+	if (!geteuid()) {
+		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ MIB, CHUNK }));
+		ASSERT_EQ(0, become(ALICE));
+		EXPECT_EQ(-ENOBUFS, buffer_register(self->pe, self->heap[0], 1, 0));
+		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ CHUNK, CHUNK }));
+		first = buffer_register(self->pe, self->heap[0], 1, 0);
+		ASSERT_EQ(0, become(0));
+		EXPECT_EQ(0, buffer_unregister(self->pe, second));
+		second = first;
+	}
+	EXPECT_EQ(0, buffer_unregister(self->pe, second));
+	EXPECT_EQ(pinned, pinned_bytes());
+}
+
 DRIVER_TEST(a_buffer_belongs_to_one_pe_and_its_id_is_not_reused)
 {
 	int id = buffer_register(self->pe, map_private(PAGE), PAGE, 0);
@@ -115,6 +162,7 @@ DRIVER_TEST(submitted_work_outlives_unregister_and_munmap)
 	int64_t pinned;
 	int id;
 
+	madvise(memory, MIB, MADV_NOHUGEPAGE);
 	memset(memory, 6, MIB);
 	self->heap[0][0] = 0;
 	pinned = pinned_bytes();
@@ -167,6 +215,7 @@ DRIVER_TEST(buffers_count_against_rlimit_memlock)
 	int id;
 
 	NEEDS_ROOT();
+	madvise(memory, 16 * PAGE, MADV_NOHUGEPAGE);
 	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 8 * PAGE, 8 * PAGE }));
 	EXPECT_LT(0, buffer_register(self->pe, memory, 16 * PAGE, 0));
 

@@ -88,6 +88,14 @@ DRIVER_TEST(jobs_are_limited_per_user)
 	EXPECT_LE(0, join_job_of(BOB));
 }
 
+DRIVER_TEST(the_tables_of_a_large_job_count_as_pinned)
+{
+	NEEDS_ROOT();
+	ASSERT_EQ(0, setting_set("pin_limit", pinned_bytes() + 64 * KIB));
+	EXPECT_EQ(-EDQUOT, job_create(ACLSHMEM_JOB_MAX_PES, 1, CHUNK));
+	EXPECT_LE(0, job_create(64, 1, CHUNK));
+}
+
 DRIVER_TEST(queues_buffers_and_rings_are_limited)
 {
 	struct aclshmem_ioc_info info = { .size = sizeof(info) };

@@ -116,12 +116,47 @@ DRIVER_TEST(copies_in_two_dimensions)
 	}
 }
 
-DRIVER_TEST(gaps_between_rows_stay_uncommitted)
+DRIVER_TEST(exactly_the_chunks_under_the_rows_are_committed)
 {
-	EXPECT_EQ(0, queue_run(&self->queue, SQE(COPY_2D, .dst = in_heap(1, 0), .rows = 2,
-						 .length = 8, .dst_stride = 3 * CHUNK))
-			     .result);
-	EXPECT_EQ(3 * CHUNK, fdinfo_value(self->job.fd, "pinned_bytes"));
+	const uint64_t size = 32 * CHUNK;
+	uint64_t seed = 5;
+
+	for (int round = 0; round < 12; round++) {
+		/* Steps of half a chunk, give or take a byte, put the rows' ends on the edges. */
+		uint64_t offset = MIB + random_next(&seed) % 2 * MIB + random_next(&seed) % 3 - 1;
+		uint64_t stride = (2 + random_next(&seed) % 8) * MIB + random_next(&seed) % 2;
+		uint64_t length = 1 + random_next(&seed) % 2, touched = 1;
+		int job = job_create(1, 1, size), pe = CALL(job, JOIN, join);
+		struct queue queue;
+
+		for (uint64_t row = 0; row < 3; row++)
+			for (uint64_t byte = 0; byte < length; byte++)
+				touched |= 1ULL << (offset + row * stride + byte) / CHUNK;
+		ASSERT_EQ(0, queue_open(&queue, pe, 1));
+		EXPECT_EQ(0, queue_run(&queue, SQE(COPY_2D, .dst = in_heap(0, offset), .rows = 3,
+						   .length = length, .dst_stride = stride))
+				     .result);
+		EXPECT_EQ(__builtin_popcountll(touched) * CHUNK, fdinfo_value(job, "pinned_bytes"));
+		queue_close(&queue);
+		close(pe);
+		close(job);
+	}
+}
+
+/* Walking the gaps would take minutes. */
+DRIVER_TEST(rows_far_apart_cost_no_more_than_rows_close_together)
+{
+	const uint64_t stride = 2 * ACLSHMEM_JOB_MAX_HEAP_SIZE - 1;
+	int job = job_create(2, 2, ACLSHMEM_JOB_MAX_HEAP_SIZE);
+	struct queue queue;
+
+	ASSERT_EQ(0, queue_open(&queue, CALL(job, JOIN, join), 16384));
+	for (uint32_t i = 0; i < queue.entries; i++)
+		queue_push(&queue, SQE(COPY_2D, .dst = in_heap(1, 0), .rows = 2, .length = 1,
+				       .dst_stride = stride, .src_stride = stride));
+	EXPECT_EQ(0, queue_wait(&queue, PATIENCE_MS));
+	EXPECT_EQ(0, fdinfo_value(job, "errors"));
+	EXPECT_EQ(4 * CHUNK, fdinfo_value(job, "pinned_bytes"));
 }
 
 DRIVER_TEST(fill_sets_exactly_its_bytes)

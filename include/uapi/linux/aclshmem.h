@@ -223,7 +223,8 @@ struct aclshmem_ioc_wake {
  * @reserved: Must be 0
  *
  * Pins the pages that are mapped there now. They count against the pin limits
- * and, without CAP_IPC_LOCK, against RLIMIT_MEMLOCK.
+ * and, without CAP_IPC_LOCK, against RLIMIT_MEMLOCK. A huge page counts whole,
+ * but once for all the buffers in it.
  */
 struct aclshmem_ioc_buffer_register {
 	__u32 size;
@@ -242,6 +243,8 @@ struct aclshmem_ioc_buffer_register {
  * @reserved: Must be 0
  *
  * Descriptors already submitted still run, and keep the pages pinned meanwhile.
+ * Closing their queue does not stop what a DMA channel already has, so wait for
+ * the completions before reusing the memory.
  */
 struct aclshmem_ioc_buffer_unregister {
 	__u32 size;
@@ -306,6 +309,7 @@ struct aclshmem_ioc_doorbell {
  *
  * Cancels what is submitted and unfinished, waits until all of it has a
  * completion, and makes a failed queue usable again. The indices run on.
+ * If the call is interrupted, the queue is left failed.
  */
 struct aclshmem_ioc_queue_reset {
 	__u32 size;
