@@ -18,12 +18,16 @@
 #define FAILED (1ULL << 59)
 #define VALUE_MASK (FAILED - 1)
 
-struct arrival {
-	struct wait wait;
-	struct stuck stuck;
+struct tally {
 	int next; /* the members before this one have arrived */
 	uint64_t word;
 	uint64_t differences; /* the bits in which any of their words differ from ours */
+};
+
+struct arrival {
+	struct wait wait;
+	struct stuck stuck;
+	struct tally tally;
 };
 
 const char *round_kind_name(unsigned int kind)
@@ -51,21 +55,25 @@ static bool is_missing(const struct stuck *stuck, int i)
 	return !is_current(stuck->team, *word_of(stuck->team, i));
 }
 
-static bool all_arrived(struct wait *wait)
+static inline bool count_arrivals(const struct team *team, struct tally *tally)
 {
-	struct arrival *arrival = container_of(wait, struct arrival, wait);
-	const struct team *team = arrival->stuck.team;
-
-	for (; arrival->next < team->n_local; arrival->next++) {
+	for (; tally->next < team->n_local; tally->next++) {
 		/* Pairs with the release in round_on_host(). */
 		uint64_t word =
-			atomic_load_explicit(word_of(team, arrival->next), memory_order_acquire);
+			atomic_load_explicit(word_of(team, tally->next), memory_order_acquire);
 
 		if (!is_current(team, word))
 			return false;
-		arrival->differences |= word ^ arrival->word;
+		tally->differences |= word ^ tally->word;
 	}
 	return true;
+}
+
+static bool all_arrived(struct wait *wait)
+{
+	struct arrival *arrival = container_of(wait, struct arrival, wait);
+
+	return count_arrivals(arrival->stuck.team, &arrival->tally);
 }
 
 static bool missing_run_elsewhere(struct wait *wait)
@@ -78,7 +86,7 @@ static bool missing_run_elsewhere(struct wait *wait)
 	/* A PE outside the team may need this CPU too. */
 	if (team->n_local < wait->instance->control.n_pes)
 		return false;
-	for (int i = arrival->next; i < team->n_local; i++)
+	for (int i = arrival->tally.next; i < team->n_local; i++)
 		if (records[team->local[i].local].cpu == cpu && is_missing(&arrival->stuck, i))
 			return false;
 	return true;
@@ -110,23 +118,24 @@ void summary_merge(struct summary *summary, const struct summary *other)
 	summary->error = MIN(summary->error, other->error);
 }
 
-static struct summary summary_of(uint64_t word, int pe)
+/* Field by field: a returned struct is copied with wide loads, which stall on the stores. */
+static void summarise_one(struct summary *summary, uint64_t word, int pe)
 {
-	return (struct summary){ .low = word & VALUE_MASK,
-				 .high = word & VALUE_MASK,
-				 .low_pe = pe,
-				 .high_pe = pe,
-				 .failed_pe = word & FAILED ? pe : -1 };
+	summary->low = summary->high = word & VALUE_MASK;
+	summary->low_pe = summary->high_pe = pe;
+	summary->failed_pe = word & FAILED ? pe : -1;
+	summary->error = 0;
 }
 
 static COLD void summarise_each(struct round *round)
 {
 	const struct team *team = round->team;
 
-	round->summary = summary_of(*word_of(team, 0), team->local[0].pe);
+	summarise_one(&round->summary, *word_of(team, 0), team->local[0].pe);
 	for (int i = 1; i < team->n_local; i++) {
-		struct summary member = summary_of(*word_of(team, i), team->local[i].pe);
+		struct summary member;
 
+		summarise_one(&member, *word_of(team, i), team->local[i].pe);
 		summary_merge(&round->summary, &member);
 	}
 }
@@ -152,19 +161,11 @@ static bool has_let_go(const struct stuck *stuck, int i)
 	return !member_has_team(&stuck->team->local[i]);
 }
 
-int round_on_host(struct round *round)
+static __attribute__((noinline)) int await_arrivals(const struct round *round, uint64_t word,
+						    bool line_is_ours, uint64_t *differences)
 {
 	struct team *team = round->team;
-	uint64_t word = ++team->round << NUMBER_SHIFT | (round->failed ? FAILED : 0) |
-			(uint64_t)round->kind << ROUND_ARG_BITS | round->arg;
-	const struct member *owner = &team->local[team->local_rank / SLOT_ARRIVALS * SLOT_ARRIVALS];
-	bool line_is_ours = member_has_team(owner);
-	struct arrival arrival;
-	int error;
-
-	if (likely(line_is_ours))
-		atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
-	arrival = (struct arrival){
+	struct arrival arrival = {
 		.wait = { .call = round->call,
 			  .instance = team->instance,
 			  .flags = round->flags | WAIT_KNOWS_ITS_PES,
@@ -178,8 +179,10 @@ int round_on_host(struct round *round)
 			   .kind = round->kind,
 			   .missing = is_missing,
 			   .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED },
-		.word = word,
+		.tally.word = word,
 	};
+	int error;
+
 	if (unlikely(team->instance->crowded))
 		note_cpu(team->instance);
 	if (unlikely(!line_is_ours)) {
@@ -189,13 +192,35 @@ int round_on_host(struct round *round)
 	error = wait_until_ready(&arrival.wait);
 	if (unlikely(arrival.stuck.epoch))
 		deadlock_leave(&arrival.stuck);
-	if (unlikely(error)) {
+	if (unlikely(error))
 		team_break(team);
-		return error;
+	*differences = arrival.tally.differences;
+	return error;
+}
+
+int round_on_host(struct round *round)
+{
+	struct team *team = round->team;
+	uint64_t word = ++team->round << NUMBER_SHIFT | (round->failed ? FAILED : 0) |
+			(uint64_t)round->kind << ROUND_ARG_BITS | round->arg;
+	const struct member *owner = &team->local[team->local_rank / SLOT_ARRIVALS * SLOT_ARRIVALS];
+	bool line_is_ours = member_has_team(owner);
+	struct tally tally = { .word = word };
+
+	if (likely(line_is_ours))
+		atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
+	if (!line_is_ours || team->instance->crowded ||
+	    !WAIT_BRIEFLY(team->instance, count_arrivals(team, &tally))) {
+		uint64_t differences;
+		int error = await_arrivals(round, word, line_is_ours, &differences);
+
+		if (unlikely(error))
+			return error;
+		tally.differences = differences;
 	}
 	event_wake(team_event(team));
-	if (likely(!arrival.differences && !round->failed))
-		round->summary = summary_of(word, team->local[0].pe);
+	if (likely(!tally.differences && !round->failed))
+		summarise_one(&round->summary, word, team->local[0].pe);
 	else
 		summarise_each(round);
 	return 0;

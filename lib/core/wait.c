@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/cpu.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "base/thread.h"
@@ -14,7 +13,6 @@
 #include "core/remote.h"
 #include "core/stream.h"
 
-#define SPIN_TURNS 32
 /* Spinning, with and without a yield to follow it. */
 #define SHORT_SPIN (5 * NS_PER_US)
 #define LONG_SPIN (25 * NS_PER_US)
@@ -65,7 +63,7 @@ static struct remote *network_of(const struct wait *wait)
 
 static bool spin(struct wait *wait)
 {
-	for (int turn = 0; turn < SPIN_TURNS; turn++) {
+	for (int turn = 0; turn < WAIT_SPIN_TURNS; turn++) {
 		cpu_relax();
 		if (wait->ready(wait))
 			return true;

@@ -7,6 +7,7 @@
 #define CORE_WAIT_H
 
 #include "base/clock.h"
+#include "base/cpu.h"
 #include "base/text.h"
 #include "core/instance.h"
 
@@ -51,6 +52,24 @@ struct wait {
 
 /* Returns 0 once ready() has been true, or an error that it has logged or raised. */
 int wait_until_ready(struct wait *wait);
+
+#define WAIT_SPIN_TURNS 32
+
+/*
+ * Whether @condition becomes true during the spin with which a wait begins. The hottest callers try
+ * this first, since filling in a struct wait takes as long as a line takes to cross CPUs.
+ */
+#define WAIT_BRIEFLY(instance, condition)                                                  \
+	({                                                                                 \
+		int turns = (instance)->crowded || (instance)->remote || thread_instance ? \
+				    0 :                                                    \
+				    WAIT_SPIN_TURNS;                                       \
+		bool met;                                                                  \
+                                                                                           \
+		while (!(met = (condition)) && turns--)                                    \
+			cpu_relax();                                                       \
+		met;                                                                       \
+	})
 
 /* Logs or raises an error as a wait with these @flags would. Returns @code. */
 int wait_fail(struct instance *instance, unsigned int flags, int code, int culprit,
