@@ -50,11 +50,6 @@ bool copy_streams(size_t bytes)
 	return bytes >= cpu.last_level_bytes / 4 * 3;
 }
 
-static bool overlap(const void *dst, const void *src, size_t bytes)
-{
-	return (uintptr_t)dst - (uintptr_t)src < bytes || (uintptr_t)src - (uintptr_t)dst < bytes;
-}
-
 #ifdef __x86_64__
 #include <immintrin.h>
 
@@ -170,7 +165,7 @@ CPU_TARGET_AVX2 static void copy_avx2(char *dst, const char *src, size_t bytes)
 
 		store_step(dst, head);
 		store_step(dst + bytes - STEP, tail);
-	} else if (overlap(dst, src, bytes) ? dst > src : stores_lie_above(dst, src)) {
+	} else if (copy_overlaps(dst, src, bytes) ? dst > src : stores_lie_above(dst, src)) {
 		copy_downwards(dst, src, bytes);
 	} else {
 		copy_upwards(dst, src, bytes);
@@ -193,7 +188,8 @@ static ALWAYS_INLINE void copy_cached(void *dst, const void *src, size_t bytes)
 void copy_streaming(void *dst, const void *src, size_t bytes)
 {
 #ifdef __x86_64__
-	if (cpu.vectors >= CPU_VECTORS_AVX2 && bytes >= 4 * STEP && !overlap(dst, src, bytes)) {
+	if (cpu.vectors >= CPU_VECTORS_AVX2 && bytes >= 4 * STEP &&
+	    !copy_overlaps(dst, src, bytes)) {
 		stream_avx2(dst, src, bytes);
 		return;
 	}
@@ -225,7 +221,7 @@ void copy_rows(void *dst, const void *src, size_t dst_pitch, size_t src_pitch, s
 
 	if (!bytes)
 		return;
-	if (dst_pitch == row_bytes && src_pitch == row_bytes && !overlap(dst, src, bytes)) {
+	if (dst_pitch == row_bytes && src_pitch == row_bytes && !copy_overlaps(dst, src, bytes)) {
 		copy_bytes(dst, src, bytes);
 		return;
 	}

@@ -5,6 +5,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+static inline bool copy_overlaps(const void *dst, const void *src, size_t bytes)
+{
+	return (uintptr_t)dst - (uintptr_t)src < bytes || (uintptr_t)src - (uintptr_t)dst < bytes;
+}
 
 /* The ranges may overlap. With no bytes to copy, the pointers may be NULL. */
 void copy_bytes(void *dst, const void *src, size_t bytes);

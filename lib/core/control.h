@@ -47,6 +47,7 @@ struct pe_record {
 	_Atomic int32_t cause; /* with FATE_FOLLOWED: the world rank that failed first */
 	struct event keeper;
 	_Atomic int32_t cpu; /* where it last ran; kept only on a crowded host */
+	_Atomic int32_t spare_cpu; /* see spare.c */
 	uint64_t cgroup_id;
 	_Atomic uint64_t stuck; /* see deadlock.c */
 };

@@ -7,6 +7,7 @@
 #include "core/heap.h"
 #include "core/queue.h"
 #include "core/remote.h"
+#include "core/spare.h"
 #include "core/window.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -176,7 +177,9 @@ ALWAYS_INLINE int run_transfer(struct instance *instance, const struct transfer 
 			if (queue_reaches(instance, &mapped))
 				return queue_transfer(instance, &mapped);
 		}
-		if (transfer->rows == 1)
+		if (transfer->rows == 1 && unlikely(copy_streams(transfer->row_bytes)))
+			spare_copy(instance, dst, src, transfer->row_bytes);
+		else if (transfer->rows == 1)
 			copy_bytes(dst, src, transfer->row_bytes);
 		else
 			copy_rows(dst, src, transfer->dst_pitch, transfer->src_pitch,

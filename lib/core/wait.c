@@ -11,6 +11,7 @@
 #include "core/liveness.h"
 #include "core/queue.h"
 #include "core/remote.h"
+#include "core/spare.h"
 #include "core/stream.h"
 
 /* Spinning, with and without a yield to follow it. */
@@ -280,15 +281,24 @@ static int check(struct wait *wait, struct status_slot **slot, uint64_t began, b
 	return 0;
 }
 
+static bool frees_a_cpu(const struct wait *wait)
+{
+	return !has(wait, WAIT_IN_PROCESS) && !wait->instance->crowded && !wait->instance->remote &&
+	       !wait->sleep && wait_is_only_thread();
+}
+
 static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64_t began,
 						       uint64_t deadline)
 {
 	bool troubled = !has(wait, WAIT_IN_PROCESS) && wait->instance->troubled;
 	uint64_t next_check = wait->describe ? began + (troubled ? 0 : FIRST_CHECK) : NO_DEADLINE;
+	bool lends = frees_a_cpu(wait);
 	struct status_slot *slot = NULL;
 	uint32_t ticket = 0;
 	int result = 0;
 
+	if (lends)
+		spare_offer(wait->instance);
 	while (!result) {
 		uint64_t now = clock_now();
 
@@ -299,6 +309,8 @@ static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64
 			next_check = now + CHECK_PERIOD;
 		}
 	}
+	if (lends && instance_is_live(wait->instance))
+		spare_withdraw(wait->instance);
 	status_unblocked(&slot);
 	return MIN(result, 0);
 }
