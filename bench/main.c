@@ -6,15 +6,22 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "distance.h"
 #include "work.h"
 
 #define PAGE 4096
+#define MOST_TRIES 3
 
 static struct work *works;
 
 struct running {
 	const struct work *work;
 	struct trial trial;
+};
+
+struct result {
+	struct timing timing;
+	double distance;
 };
 
 void work_register(struct work *work)
@@ -40,8 +47,28 @@ static void run_work(void *arg, size_t count)
 	running->trial.done += (int64_t)count;
 }
 
+/* Tries again if the CPUs moved meanwhile. */
+static struct result time_at_one_distance(struct running *running, const struct plan *plan)
+{
+	int64_t *line = running->trial.flag + PAGE / 2 / sizeof(*line);
+	struct result result = { 0 };
+	double after;
+
+	if (running->work->one_sided)
+		return (struct result){ .timing = measure(plan, run_work, running) };
+	after = measure_distance(line);
+	for (int tries = 0; tries < MOST_TRIES; tries++) {
+		result.distance = after;
+		result.timing = measure(plan, run_work, running);
+		after = measure_distance(line);
+		if (after <= 2 * result.distance && result.distance <= 2 * after)
+			break;
+	}
+	return result;
+}
+
 static bool time_work(const struct work *work, size_t size, size_t offset, const struct plan *plan,
-		      struct timing *timing)
+		      struct result *result)
 {
 	struct running running = { work, { .me = sym_my_pe(), .pes = sym_n_pes(), .size = size } };
 	struct trial *trial = &running.trial;
@@ -61,7 +88,7 @@ static bool time_work(const struct work *work, size_t size, size_t offset, const
 	pattern_fill(trial->src, trial->room, trial->me);
 	if (work->prepare)
 		work->prepare(trial);
-	*timing = measure(plan, run_work, &running);
+	*result = time_at_one_distance(&running, plan);
 	right = !work->check || work->check(trial);
 	right = true_on_all_pes(right && !trial->wrong);
 	sym_free(block);
@@ -75,19 +102,20 @@ static bool report(const char *row, const struct plan *plan)
 	const struct work *work = find_work(row, rest - row);
 	size_t size = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 0;
 	size_t offset = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 0;
-	struct timing timing;
+	struct result result;
 
 	if (!work)
 		return true;
 	if (*rest || size < work->least_size || size > 1UL << 30 || offset >= PAGE)
 		errx(2, "%s: expected a size of %zu to 2^30 and an offset below %d", row,
 		     work->least_size, PAGE);
-	if (!time_work(work, size, offset, plan, &timing)) {
+	if (!time_work(work, size, offset, plan, &result)) {
 		warnx("%s: wrong result", row);
 		return false;
 	}
 	if (!sym_my_pe()) {
-		printf("%s %.2f %.2f\n", row, timing.median, timing.best);
+		printf("%s %.2f %.2f %.0f\n", row, result.timing.median, result.timing.best,
+		       result.distance);
 		fflush(stdout);
 	}
 	return true;
@@ -96,7 +124,7 @@ static bool report(const char *row, const struct plan *plan)
 static void usage(void)
 {
 	fputs("usage: bench [-s SAMPLES] [-t MICROSECONDS] [WORK[:SIZE[:OFFSET]]]...\n"
-	      "Prints each row with its median and best time in ns. Works:",
+	      "Prints each row, then in ns its median, its best and the distance of the CPUs.\nWorks:",
 	      stderr);
 	for (const struct work *work = works; work; work = work->next)
 		fprintf(stderr, " %s", work->name);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Reads the times (column, variant, row, job, ns), then the rows, and prints a Markdown table.
+# Reads the times (column, variant, row, job, ns, distance), then the rows, and prints a Markdown table.
 # Rows with no title go to the file named by points, for the plots.
 
 function duration(ns) {
@@ -51,7 +51,7 @@ function print_table(    line, i, rule, is_text) {
 	for (line = 1; line <= lines; line++) {
 		rule = ""
 		for (i = 1; i <= columns; i++) {
-			is_text = i == 1 || i > 5
+			is_text = i == 1 || i > 6
 			printf "| %" (is_text ? "-" : "") width[i] "s ", cell[line, i]
 			rule = rule sprintf("|%" (width[i] + 1) "s%s", "", is_text ? "-" : ":")
 		}
@@ -69,41 +69,72 @@ function count_in_mean(slow, fast) {
 	}
 }
 
+# Sets time[] and variant[] to the best of one row at each place: near, far or any. Sets place to
+# the one at which we can be compared with the most variants.
+function gather(work, job,    i, field, at, seen, count) {
+	split("", time)
+	split("", variant)
+	split("", distance)
+	for (i = 1; i <= records; i++) {
+		split(record[i], field)
+		if (field[3] != work || field[4] != job)
+			continue
+		at = field[6] > 2 * nearest ? "far" : "near"
+		count[at] += !seen[at, field[2]]++
+		distance[at] = field[6]
+		keep_best(field, at)
+		keep_best(field, "any")
+	}
+	place = comparable("near") && (!comparable("far") || count["near"] >= count["far"]) ? "near" : \
+		comparable("far") ? "far" : "any"
+}
+
+function keep_best(field, at) {
+	if (!time[field[1], at] || field[5] < time[field[1], at]) {
+		time[field[1], at] = field[5]
+		variant[field[1], at] = field[2]
+	}
+}
+
+function comparable(at) {
+	if (mode == "backends")
+		return time["device", at] && time["memfd", at]
+	return time["aclshmem", at] && (time["peer", at] || !time["peer", "any"])
+}
+
 BEGIN {
 	printf "" >points
 	if (mode == "backends")
 		add_row("Work\tdevice\tmemfd\tRatio")
 	else
-		add_row("Work\taclshmem\tPeer\tLimit\tRatio\tGoal\tFastest peer")
+		add_row("Work\taclshmem\tPeer\tLimit\tRatio\tLine\tGoal\tFastest peer")
 }
 
 FILENAME == ARGV[1] {
-	key = $1 SUBSEP $3 SUBSEP $4
-	if (!(key in time) || $5 < time[key]) {
-		time[key] = $5
-		variant[key] = $2
-	}
+	record[++records] = $0
+	if ($6 && (!nearest || $6 < nearest))
+		nearest = $6
 	next
 }
 
 {
-	row = $1 SUBSEP $2
+	gather($1, $2)
 	title = $0
 	sub(/^[^ ]+ +[^ ]+ +[^ ]+ */, "", title)
-	ours = time["aclshmem", row]
-	peer = time["peer", row]
-	limit = time["limit", row]
+	ours = time["aclshmem", place]
+	peer = time["peer", place]
+	limit = time["limit", place]
 }
 
 title == "" {
 	split($1, parts, ":")
-	print parts[1], parts[2], ours, peer ? peer : "NaN", limit >points
+	print parts[1], parts[2], ours, peer ? peer : "NaN", limit ? limit : "NaN" >points
 	next
 }
 
 mode == "backends" {
-	device = time["device", row]
-	memfd = time["memfd", row]
+	device = time["device", place]
+	memfd = time["memfd", place]
 	add_row(title "\t" duration(device) "\t" duration(memfd) "\t" ratio(memfd, device))
 	count_in_mean(memfd, device)
 	next
@@ -111,8 +142,8 @@ mode == "backends" {
 
 {
 	add_row(title "\t" duration(ours) "\t" duration(peer) "\t" duration(limit) "\t" \
-		ratio(peer, ours) "\t" (ours ? verdict($3, ours, peer, limit) : "not run") "\t" \
-		variant["peer", row])
+		ratio(peer, ours) "\t" (place == "any" && ours ? "mixed" : duration(distance[place])) "\t" \
+		(ours ? verdict($3, ours, peer, limit) : "not run") "\t" variant["peer", place])
 	if ($3 ~ /^-|x$/)
 		count_in_mean(peer, ours)
 }

@@ -16,7 +16,7 @@ $(BUILD)/bin/aclshmem-perftest: $(PERFTEST_OBJECTS) $(call objects,lib/base/size
 all: $(BUILD)/bin/aclshmem-perftest
 
 BENCH := $(BUILD)/bench
-BENCH_CORE := bench/main.c bench/measure.c
+BENCH_CORE := bench/main.c bench/distance.c bench/measure.c
 BENCH_SOURCES := $(BENCH_CORE) $(wildcard bench/works/*.c)
 BENCH_HEADERS := $(wildcard bench/*.h bench/*/*.h)
 # Plain -O2, whatever CFLAGS the library has.

@@ -11,6 +11,7 @@
 #define sym_malloc aclshmem_malloc
 #define sym_align aclshmem_align
 #define sym_free aclshmem_free
+#define sym_ptr aclshmem_ptr
 
 #define sym_p aclshmem_int64_p
 #define sym_g aclshmem_int64_g

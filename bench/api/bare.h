@@ -29,6 +29,7 @@ void sym_finalize(void);
 #define sym_malloc(bytes) sym_align(16, bytes)
 void *sym_align(size_t alignment, size_t bytes);
 void sym_free(void *block);
+#define sym_ptr BARE_AT
 
 #define sym_p(dst, value, pe) (*(volatile int64_t *)BARE_AT(dst, pe) = (value))
 #define sym_g(src, pe) (*(volatile int64_t *)BARE_AT(src, pe))

@@ -13,6 +13,7 @@ int sym_init(void);
 #define sym_malloc shmem_malloc
 #define sym_align shmem_align
 #define sym_free shmem_free
+#define sym_ptr shmem_ptr
 
 #define sym_p shmem_long_p
 #define sym_g shmem_long_g
