@@ -45,6 +45,8 @@ static struct block *smallest_free(struct allocator *allocator, size_t size, siz
 	struct search search = { .least = { .size = size, .offset = offset } };
 
 	tfind(&search, &allocator->free, note_candidate);
+	if (allocator->top && (!search.found || by_size(allocator->top, search.found) < 0))
+		note_candidate(&search, allocator->top);
 	return search.found;
 }
 
@@ -75,6 +77,22 @@ static void insert(struct block *block, void **tree, int (*order)(const void *, 
 		error_report(ACLSHMEM_MALLOC_FAILED, "no memory is left for the heap's records");
 		error_exit(EXIT_FAILURE);
 	}
+}
+
+static void add_free(struct allocator *allocator, struct block *block)
+{
+	if (block->after)
+		insert(block, &allocator->free, by_size);
+	else
+		allocator->top = block;
+}
+
+static void remove_free(struct allocator *allocator, struct block *block)
+{
+	if (block->after)
+		tdelete(block, &allocator->free, by_size);
+	else
+		allocator->top = NULL;
 }
 
 /* Makes @rest the part of @block after its first @size bytes. */
@@ -109,7 +127,7 @@ int allocator_init(struct allocator *allocator, size_t offset, size_t size)
 	if (!whole)
 		return -ENOMEM;
 	*whole = (struct block){ .offset = offset, .size = size };
-	insert(whole, &allocator->free, by_size);
+	add_free(allocator, whole);
 	return 0;
 }
 
@@ -133,15 +151,15 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 		return -ENOMEM;
 	}
 
-	tdelete(block, &allocator->free, by_size);
+	remove_free(allocator, block);
 	if (middle) {
 		cut(block, lead, middle);
-		insert(block, &allocator->free, by_size);
+		add_free(allocator, block);
 		block = middle;
 	}
 	if (tail) {
 		cut(block, size, tail);
-		insert(tail, &allocator->free, by_size);
+		add_free(allocator, tail);
 	}
 	block->requested = bytes;
 	insert(block, &allocator->live, by_range);
@@ -156,15 +174,15 @@ void allocator_give_back(struct allocator *allocator, struct block *block)
 	allocator->free_bytes += block->size;
 	block->requested = 0;
 	if (block->after && !block->after->requested) {
-		tdelete(block->after, &allocator->free, by_size);
+		remove_free(allocator, block->after);
 		absorb_next(block);
 	}
 	if (block->before && !block->before->requested) {
 		block = block->before;
-		tdelete(block, &allocator->free, by_size);
+		remove_free(allocator, block);
 		absorb_next(block);
 	}
-	insert(block, &allocator->free, by_size);
+	add_free(allocator, block);
 }
 
 struct block *allocator_find(const struct allocator *allocator, size_t offset)
@@ -179,4 +197,5 @@ void allocator_destroy(struct allocator *allocator)
 {
 	tdestroy(allocator->live, free);
 	tdestroy(allocator->free, free);
+	free(allocator->top);
 }

@@ -22,6 +22,7 @@ struct block {
 struct allocator {
 	void *live; /* by offset */
 	void *free; /* by size, then offset */
+	struct block *top; /* a free block that ends the heap; it changes too often for the tree */
 	size_t free_bytes;
 };
 

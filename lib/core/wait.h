@@ -59,16 +59,14 @@ int wait_until_ready(struct wait *wait);
  * Whether @condition becomes true during the spin with which a wait begins. The hottest callers try
  * this first, since filling in a struct wait takes as long as a line takes to cross CPUs.
  */
-#define WAIT_BRIEFLY(instance, condition)                                                  \
-	({                                                                                 \
-		int turns = (instance)->crowded || (instance)->remote || thread_instance ? \
-				    0 :                                                    \
-				    WAIT_SPIN_TURNS;                                       \
-		bool met;                                                                  \
-                                                                                           \
-		while (!(met = (condition)) && turns--)                                    \
-			cpu_relax();                                                       \
-		met;                                                                       \
+#define WAIT_BRIEFLY(instance, condition)                                                    \
+	({                                                                                   \
+		int turns = (instance)->crowded || (instance)->remote ? 0 : WAIT_SPIN_TURNS; \
+		bool met;                                                                    \
+                                                                                             \
+		while (!(met = (condition)) && turns--)                                      \
+			cpu_relax();                                                         \
+		met;                                                                         \
 	})
 
 /* Logs or raises an error as a wait with these @flags would. Returns @code. */
