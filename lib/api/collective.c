@@ -35,7 +35,6 @@ static int call_now(struct collective *args, aclshmem_team_t handle)
 
 	if (unlikely(error))
 		return error;
-	args->flags = WAIT_RETURNS_ERRORS;
 	if (likely(stream_all_idle()))
 		return collective_run(args);
 	error = stream_drain(args->call, args->flags, 0);
@@ -94,19 +93,28 @@ static __attribute__((noinline)) int start(const char *call, struct shape shape,
 					   size_t n, int root, const struct blocks *blocks,
 					   aclrtStream stream)
 {
+	static const struct blocks none[2];
+	/* Naming every field spares a small collective the compiler's slow way of zeroing. */
 	struct collective args = { .call = call,
+				   .team = NULL,
 				   .kind = shape.kind,
 				   .type = shape.type,
-				   .op = shape.op,
 				   .root = root,
+				   .op = shape.op,
 				   .dest = dest,
 				   .source = source,
-				   .count = n };
+				   .count = n,
+				   .dest_stride = 0,
+				   .source_stride = 0,
+				   .dest_blocks = (blocks ?: none)[0],
+				   .source_blocks = (blocks ?: none)[1],
+				   .in_place = false,
+				   .skip_own = false,
+				   .private_dest = false,
+				   .by_queue = false,
+				   .flags = shape.on_stream ? 0 : WAIT_RETURNS_ERRORS,
+				   .timeout = 0 };
 
-	if (blocks) {
-		args.dest_blocks = blocks[0];
-		args.source_blocks = blocks[1];
-	}
 	return shape.on_stream ? call_later(&args, team, stream) : call_now(&args, team);
 }
 

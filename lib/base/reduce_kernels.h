@@ -98,8 +98,12 @@ SHARED void store_last(const struct reduction *job, words result, size_t at, siz
 
 		memcpy(&result, &narrowed, sizeof(narrowed));
 	}
-	for (int d = 0; d < job->dest_count; d++)
-		memcpy(job->dests[d] + at * size, &result, n * size);
+	for (int d = 0; d < job->dest_count; d++) {
+		if (n * size == sizeof(result))
+			memcpy(job->dests[d] + at * size, &result, sizeof(result));
+		else
+			memcpy(job->dests[d] + at * size, &result, n * size);
+	}
 }
 
 /* clang-format off */

@@ -57,14 +57,12 @@ static int exchange_in_place(struct run *run)
 static int exchange_payloads(struct run *run)
 {
 	const struct team *team = run->team;
-	int error;
+	const size_t all = team->size * run->bytes;
+	int error = run_swap(run, run->args->source, all);
 
-	copy_bytes(round_outbox(team), run->args->source, team->size * run->bytes);
-	error = run_meet_host(run);
 	for (int rank = 0; rank < team->size && !error; rank++)
 		copy_bytes(run->args->dest + rank * run->bytes,
-			   (const char *)round_inbox(team, rank) + team->rank * run->bytes,
-			   run->bytes);
+			   run_payload(run, rank, all) + team->rank * run->bytes, run->bytes);
 	return error;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A program's arguments to a collective. */
 #include "collective/collective.h"
-#include "core/rma.h"
 
 #define REFUSE(format, ...) \
 	error_report(ACLSHMEM_INVALID_PARAM, "%s: " format, args->call, __VA_ARGS__)
@@ -17,8 +16,8 @@ static __attribute__((noinline)) int check_closely(const struct collective *args
 	return REFUSE("%s", why.chars);
 }
 
-static int check_buffer(const struct collective *args, const char *name, const void *address,
-			size_t bytes)
+static inline int check_buffer(const struct collective *args, const char *name, const void *address,
+			       size_t bytes)
 {
 	const struct instance *instance = args->team->instance;
 

@@ -2,18 +2,10 @@
 #include <inttypes.h>
 
 #include "collective/run.h"
-#include "core/rma.h"
 
 /* The round's argument: the count, as far as it fits, below a checksum of all that must agree. */
 #define COUNT_BITS 22
 #define MOST_COUNT ((1ULL << COUNT_BITS) - 1)
-
-uint64_t team_offset_of(const struct team *team, const void *address, size_t bytes)
-{
-	if (!rma_is_symmetric(team->instance, address, bytes))
-		return UINT64_MAX;
-	return rma_offset(team->instance, address);
-}
 
 void *team_address_on(const struct team *team, const void *symmetric, int rank)
 {
@@ -38,14 +30,16 @@ static uint64_t argument_of(const struct collective *args)
 	bool uses_source = !varies(args) && !(kind == ROUND_FCOLLECT && args->in_place);
 	bool in_place = kind == ROUND_ALLTOALL && args->in_place;
 	uint64_t count = varies(args) ? 0 : args->count;
-	uint64_t sum = checksum_add(0, count << 24 | (uint64_t)args->root << 8 | in_place << 7 |
-					       args->op << 4 | args->type);
+	uint64_t shape = count << 24 | (uint64_t)args->root << 8 | in_place << 7 | args->op << 4 |
+			 args->type;
+	/* Three products that need not wait for each other. Their high bits depend on all others. */
+	uint64_t sum = shape * 0x9e3779b97f4a7c15ULL;
 
 	if (uses_dest && (count || varies(args)))
-		sum = checksum_add(sum, team_offset_of(args->team, args->dest, 1));
+		sum += team_offset_of(args->team, args->dest, 1) * 0xd1b54a32d192ed03ULL;
 	if (uses_source && count)
-		sum = checksum_add(sum, team_offset_of(args->team, args->source, 1));
-	return (sum << COUNT_BITS | MIN(count, MOST_COUNT)) & ROUND_ARG_MASK;
+		sum += team_offset_of(args->team, args->source, 1) * 0x8cb92ba72f3d8dd7ULL;
+	return (sum >> (64 - ROUND_ARG_BITS) & ~MOST_COUNT) | MIN(count, MOST_COUNT);
 }
 
 static void describe_argument(struct text *text, uint64_t arg)
@@ -92,6 +86,25 @@ int run_out_of_memory(const struct run *run)
 	return run_fail(run, ACLSHMEM_MALLOC_FAILED, "out of memory");
 }
 
+/* Field by field: zeroing all of it first costs a fifth of a small collective. */
+static void run_init(struct run *run, const struct collective *args)
+{
+	struct round *round = &run->round;
+
+	run->args = args;
+	run->team = round->team = args->team;
+	run->size = scalar_size(args->type);
+	run->bytes = args->count * run->size;
+	round->call = args->call;
+	round->kind = args->kind;
+	round->arg = argument_of(args);
+	round->failed = false;
+	round->flags = args->flags;
+	round->timeout = args->timeout;
+	round->describe_arg = describe_argument;
+	round->pair = NULL;
+}
+
 int collective_run(const struct collective *args)
 {
 	static int (*const algorithms[ROUND_KIND_COUNT])(struct run * run) = {
@@ -103,21 +116,11 @@ int collective_run(const struct collective *args)
 		[ROUND_REDUCE] = run_reduce,
 		[ROUND_REDUCE_SCATTER] = run_reduce_scatter,
 	};
-	struct run run = {
-		.args = args,
-		.team = args->team,
-		.size = scalar_size(args->type),
-		.bytes = args->count * scalar_size(args->type),
-		.round = { .team = args->team,
-			   .call = args->call,
-			   .kind = args->kind,
-			   .arg = argument_of(args),
-			   .flags = args->flags,
-			   .timeout = args->timeout,
-			   .describe_arg = describe_argument },
-	};
-	int error = team_begin(&run.round);
+	struct run run;
+	int error;
 
+	run_init(&run, args);
+	error = team_begin(&run.round);
 	if (unlikely(error))
 		return error;
 	/* Messages between hosts would wait for ever for a member that is in another call. */

@@ -4,6 +4,7 @@
 #define COLLECTIVE_COLLECTIVE_H
 
 #include "base/reduce.h"
+#include "core/rma.h"
 #include "core/round.h"
 
 /* A reduce of this many bytes travels with its round, so its buffers need not be symmetric. */
@@ -20,8 +21,8 @@ struct collective {
 	struct team *team;
 	enum round_kind kind;
 	enum scalar_type type;
-	enum reduce_op op;
 	int root;
+	enum reduce_op op;
 	char *dest;
 	const char *source;
 	size_t count;
@@ -68,7 +69,13 @@ static inline int team_request(const char *call, aclshmem_team_t handle, struct 
 }
 
 /* What all members know a symmetric address by; UINT64_MAX for any other. */
-uint64_t team_offset_of(const struct team *team, const void *address, size_t bytes);
+static inline uint64_t team_offset_of(const struct team *team, const void *address, size_t bytes)
+{
+	if (!rma_is_symmetric(team->instance, address, bytes))
+		return UINT64_MAX;
+	return rma_offset(team->instance, address);
+}
+
 /* Where this process maps a symmetric address of a member; NULL if that is on another host. */
 void *team_address_on(const struct team *team, const void *symmetric, int rank);
 

@@ -79,11 +79,9 @@ int host_spread(struct run *run, void *buffer, size_t bytes)
 	for (size_t at = 0; at < bytes && run->team->n_local > 1 && !error; at += SLOT_PAYLOAD) {
 		size_t piece = MIN(SLOT_PAYLOAD, bytes - at);
 
-		if (run_is_leader(run))
-			copy_bytes(round_outbox(run->team), (char *)buffer + at, piece);
-		error = run_meet_host(run);
+		error = run_swap(run, run_is_leader(run) ? (char *)buffer + at : NULL, piece);
 		if (!error && !run_is_leader(run))
-			copy_bytes((char *)buffer + at, round_inbox(run->team, 0), piece);
+			copy_bytes((char *)buffer + at, run_payload(run, 0, piece), piece);
 	}
 	return error;
 }

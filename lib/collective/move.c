@@ -16,13 +16,10 @@
 static int broadcast_payload(struct run *run)
 {
 	const struct collective *args = run->args;
-	int error;
+	int error = run_swap(run, run->team->rank == args->root ? args->source : NULL, run->bytes);
 
-	if (run->team->rank == args->root)
-		copy_bytes(round_outbox(run->team), args->source, run->bytes);
-	error = run_meet_host(run);
 	if (!error)
-		copy_bytes(args->dest, round_inbox(run->team, args->root), run->bytes);
+		copy_bytes(args->dest, run_payload(run, args->root, run->bytes), run->bytes);
 	return error;
 }
 
@@ -70,16 +67,14 @@ static int merge_hosts(struct run *run, char *all, size_t bytes)
 static int share(struct run *run, char *all, const void *own, size_t bytes)
 {
 	const struct team *team = run->team;
-	int error;
+	int error = run_swap(run, own, bytes);
 
-	copy_bytes(round_outbox(team), own, bytes);
-	error = run_meet_host(run);
 	if (error)
 		return error;
 	if (run_spans_hosts(run))
 		memset(all, 0, team->size * bytes);
 	for (int i = 0; i < team->n_local; i++)
-		copy_bytes(all + team->local[i].rank * bytes, round_inbox(team, i), bytes);
+		copy_bytes(all + team->local[i].rank * bytes, run_payload(run, i, bytes), bytes);
 	return run_spans_hosts(run) ? merge_hosts(run, all, team->size * bytes) : 0;
 }
 

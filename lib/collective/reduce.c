@@ -68,14 +68,12 @@ static int reduce_payloads(struct run *run)
 	const struct team *team = run->team;
 	const char *sources[team->n_local];
 	struct reduction job = job_of(run, sources, &args->dest, 1);
-	int error;
+	int error = run_swap(run, args->source, run->bytes);
 
-	copy_bytes(round_outbox(team), args->source, run->bytes);
-	error = run_meet_host(run);
 	if (unlikely(error))
 		return error;
 	for (int i = 0; i < team->n_local; i++)
-		sources[i] = round_inbox(team, i);
+		sources[i] = run_payload(run, i, run->bytes);
 	if (!run_spans_hosts(run)) {
 		reduce(&job, 0, args->count);
 		return 0;

@@ -7,6 +7,7 @@
 #ifndef COLLECTIVE_RUN_H
 #define COLLECTIVE_RUN_H
 
+#include "base/copy.h"
 #include "collective/collective.h"
 
 /* The most that goes in one message between hosts. */
@@ -18,6 +19,7 @@ struct run {
 	size_t size; /* of an element */
 	size_t bytes; /* of count elements */
 	struct round round;
+	struct pair_payload pair;
 };
 
 static inline bool run_spans_hosts(const struct run *run)
@@ -44,10 +46,37 @@ static inline bool team_is_on_host(const struct team *team, int rank)
 	return instance_local_rank(team->instance, team_world_rank(team, rank)) >= 0;
 }
 
-/* A round of this host's members, with their payloads. */
+/* A round of this host's members. */
 static inline int run_meet_host(struct run *run)
 {
 	return run_spans_hosts(run) ? round_on_host(&run->round) : round_run(&run->round);
+}
+
+/* Whether payloads of this size go by the round's quicker way for two members. */
+static inline bool run_is_paired(const struct run *run, size_t bytes)
+{
+	return run->team->size == 2 && !run_spans_hosts(run) && bytes <= sizeof(run->pair.bytes[0]);
+}
+
+/* run_meet_host(), with up to SLOT_PAYLOAD @bytes from each member that has a @payload. */
+static inline int run_swap(struct run *run, const void *payload, size_t bytes)
+{
+	bool paired = run_is_paired(run, bytes);
+	int error;
+
+	if (payload)
+		copy_bytes(paired ? run->pair.bytes[run->team->rank] : round_outbox(run->team),
+			   payload, bytes);
+	run->round.pair = paired ? &run->pair : NULL;
+	error = run_meet_host(run);
+	run->round.pair = NULL;
+	return error;
+}
+
+/* What this host's member @i brought to that, until the next round. */
+static inline const char *run_payload(const struct run *run, int i, size_t bytes)
+{
+	return run_is_paired(run, bytes) ? run->pair.bytes[i] : round_inbox(run->team, i);
 }
 
 /* collective.c */

@@ -6,8 +6,13 @@
  *
  * Whoever leaves a round wakes the sleepers. The last to arrive never sleeps, and the fence in its
  * event_wake() lies between its word and its look at the event.
+ *
+ * A pair's payload goes the same way, in lines that the two share. It is stored before the word,
+ * with a stamp that stands for the word, so a member that sees the stamps need not wait for that.
  */
 #include "core/round.h"
+
+#include <string.h>
 
 #include "core/deadlock.h"
 #include "core/liveness.h"
@@ -198,6 +203,51 @@ static __attribute__((noinline)) int await_arrivals(const struct round *round, u
 	return error;
 }
 
+static struct pair_cell *cell_of(const struct team *team, int line, int member)
+{
+	return &team->local[0].slot->cells[team->round & 1][line][member];
+}
+
+/* Cells are never cleared, so a stamp also tells this round and team from all earlier ones. */
+static uint64_t stamp_of(const struct team *team, uint64_t word)
+{
+	return word + team->round * 0x9e3779b97f4a7c15ULL + team->id * 0xd1b54a32d192ed03ULL;
+}
+
+static void send_pair(const struct round *round, uint64_t word)
+{
+	const struct team *team = round->team;
+
+	for (int line = 0; line < PAIR_LINES; line++) {
+		struct pair_cell *cell = cell_of(team, line, team->rank);
+
+		memcpy(cell->bytes, round->pair->bytes[team->rank] + line * PAIR_CELL_BYTES,
+		       PAIR_CELL_BYTES);
+		/* Pairs with the load in pair_has_arrived(). */
+		atomic_store_explicit(&cell->stamp, stamp_of(team, word), memory_order_release);
+	}
+}
+
+static inline bool pair_has_arrived(const struct team *team, uint64_t word)
+{
+	uint64_t differences = 0;
+
+	for (int line = 0; line < PAIR_LINES; line++)
+		differences |= stamp_of(team, word) ^
+			       atomic_load_explicit(&cell_of(team, line, !team->rank)->stamp,
+						    memory_order_acquire);
+	return !differences;
+}
+
+static void receive_pair(const struct round *round)
+{
+	const int peer = !round->team->rank;
+
+	for (int line = 0; line < PAIR_LINES; line++)
+		memcpy(round->pair->bytes[peer] + line * PAIR_CELL_BYTES,
+		       cell_of(round->team, line, peer)->bytes, PAIR_CELL_BYTES);
+}
+
 int round_on_host(struct round *round)
 {
 	struct team *team = round->team;
@@ -207,10 +257,13 @@ int round_on_host(struct round *round)
 	bool line_is_ours = member_has_team(owner);
 	struct tally tally = { .word = word };
 
+	if (round->pair && line_is_ours)
+		send_pair(round, word);
 	if (likely(line_is_ours))
 		atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
 	if (!line_is_ours || team->instance->crowded ||
-	    !WAIT_BRIEFLY(team->instance, count_arrivals(team, &tally))) {
+	    !WAIT_BRIEFLY(team->instance, round->pair ? pair_has_arrived(team, word) :
+							count_arrivals(team, &tally))) {
 		uint64_t differences;
 		int error = await_arrivals(round, word, line_is_ours, &differences);
 
@@ -218,6 +271,8 @@ int round_on_host(struct round *round)
 			return error;
 		tally.differences = differences;
 	}
+	if (round->pair && !(tally.differences & VALUE_MASK))
+		receive_pair(round);
 	event_wake(team_event(team));
 	if (likely(!tally.differences && !round->failed))
 		summarise_one(&round->summary, word, team->local[0].pe);

@@ -43,6 +43,11 @@ struct summary {
 	int32_t error; /* why the other hosts could not be heard, or 0 */
 };
 
+/* What the two members of a team on one host swap in a round, by rank. */
+struct pair_payload {
+	char bytes[2][PAIR_LINES * PAIR_CELL_BYTES];
+};
+
 struct round {
 	struct team *team;
 	const char *call;
@@ -53,6 +58,7 @@ struct round {
 	uint64_t timeout;
 	/* Adds what an argument means. If NULL, the members' arguments may differ. */
 	void (*describe_arg)(struct text *text, uint64_t arg);
+	struct pair_payload *pair; /* optional; about twice as quick as the outbox */
 	struct summary summary; /* the result */
 };
 
