@@ -252,15 +252,19 @@ static int receive_tagged(const struct round *round, int pe, uint64_t tag, void 
 	return error;
 }
 
-/* Any other leader may be waiting for us. This is rare, so it may cost an endpoint for each. */
+/* Tells all who may be waiting for us. This is rare, so it may cost an endpoint for each. */
 static int give_up(const struct round *round, int error)
 {
+	bool all_receive = round->kind == ROUND_REDUCE_SCATTER || round->kind == ROUND_ALLTOALLV;
 	struct team *team = round->team;
 
 	team_break(team);
-	for (int host = 0; host < team->n_hosts; host++)
-		if (host != team->host_rank)
-			send_abort(round, team->leaders[host], error);
+	for (int i = 0; i < (all_receive ? team->size : team->n_hosts); i++) {
+		int pe = all_receive ? team_world_rank(team, i) : team->leaders[i];
+
+		if (instance_local_rank(team->instance, pe) < 0)
+			send_abort(round, pe, error);
+	}
 	return error;
 }
 

@@ -4,20 +4,22 @@ PKG_CONFIG ?= pkg-config
 HAVE_MPI := $(shell $(PKG_CONFIG) --exists mpi-c && echo yes)
 
 TEST_GEN_PROGS := parser
-TEST_GEN_PROGS_EXTENDED := pe stranger transport $(if $(HAVE_MPI),communicators)
-TEST_PROGS := one_host.sh many_hosts.sh launchers.sh library.sh soft_roce.sh
+TEST_GEN_PROGS_EXTENDED := crowd pe stranger transport $(if $(HAVE_MPI),communicators)
+TEST_PROGS := one_host.sh many_hosts.sh launchers.sh library.sh scale.sh soft_roce.sh
 TEST_FILES := hosts.sh jobs.sh
 CFLAGS += -I$(TOP)/lib
 LDLIBS += $(LINK_ACLSHMEM)
 
-RUN_native := parser one_host.sh many_hosts.sh launchers.sh library.sh
+RUN_native := parser one_host.sh many_hosts.sh launchers.sh library.sh scale.sh
 RUN_asan := parser
-RUN_slow := soft_roce.sh
-
-vpath bootstrap/%.c ../../lib
+RUN_slow := HOSTS=128:scale.sh soft_roce.sh
 
 include ../area.mk
 
-$(OUTPUT)/parser: $(OUTPUT)/bootstrap/wire.o
+# The library hides these, so its own objects are linked in.
+LIB_OBJECTS = $(patsubst $(TOP)/%.c,$(BUILD_DIR)/obj/%.o,$(wildcard $(addprefix $(TOP)/lib/,$(1))))
+$(OUTPUT)/parser: $(call LIB_OBJECTS,bootstrap/wire.c)
+$(OUTPUT)/crowd: $(call LIB_OBJECTS,base/*.c bootstrap/*.c)
+$(OUTPUT)/crowd: LDLIBS = -Wl,-rpath,'$$ORIGIN/../../lib/aclshmem'
 $(OUTPUT)/communicators.o: CFLAGS += $(shell $(PKG_CONFIG) --cflags mpi-c)
 $(OUTPUT)/communicators: LDLIBS += $(shell $(PKG_CONFIG) --libs mpi-c)

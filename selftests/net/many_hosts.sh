@@ -192,6 +192,34 @@ global_exit_reaches_every_host() {
 	job -t 600 -p "$1" exit && ends 42 '' 0 1 2 3
 }
 
+nobody_calls_finalize() {
+	job all-leave && ends 0 ready 0 1 2 3 && [ "$(cat "$work"/[0-3].log | wc -l)" = 4 ]
+}
+
+# PE 0 held the link between the hosts, so no news of the others can come.
+losses_are_found_after_the_link_has_gone() {
+	pe 0 0 3 -t 600 -p 0 desert
+	pe 1 1 3 -t 600 -p 0 desert
+	pe 2 2 3 -t 600 -p 0 desert
+	ends 0 ready 0 && eventually says ready 1 2 || return
+	stop 1
+	ends 69 'no PE is left' 2
+}
+
+mismatched_collectives_are_named() {
+	pe 0 0 2 -p 1 mismatch
+	pe 1 1 2 -p 1 mismatch
+	eventually has_ended 0 && eventually has_ended 1 &&
+		grep -Eq 'is in aclshmem_(barrier|malloc) while PE . is in aclshmem_(barrier|malloc)' \
+			"$work"/[01].log
+}
+
+hangup_ends_a_PE() {
+	job hold && eventually says ready 0 1 2 3 || return
+	kill -HUP "${pid[1]}"
+	ends 129 ready 1
+}
+
 cut_link_is_reported() {
 	local status
 
@@ -242,6 +270,11 @@ for victim in 2 3; do
 	try exit_without_finalize_is_named $victim
 	try global_exit_reaches_every_host $victim
 done
+try killed_PE_is_named 2 fork
+try nobody_calls_finalize
+try losses_are_found_after_the_link_has_gone
+try mismatched_collectives_are_named
+try hangup_ends_a_PE
 try cut_link_is_reported hold
 try cut_link_is_reported poke
 finish

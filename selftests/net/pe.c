@@ -2,7 +2,7 @@
 /*
  * One PE, started by hand, for the shell tests.
  *
- *	pe [OPTION...] [ring|hold|poke|leave|exit|survive]
+ *	pe [OPTION...] [ACTION]
  *
  * With no -a, -u or -m it calls aclshmem_init. It exits with 2 if init fails.
  */
@@ -18,7 +18,7 @@ static aclshmemx_init_attr_t attr = ACLSHMEMX_INIT_ATTR_INITIALIZER;
 static aclshmemx_bootstrap_t mode;
 static const char *id_file;
 static int rounds = 1;
-/* The PE that the action singles out. */
+/* The PE that the action singles out, or its count. */
 static int special;
 
 static void require(bool ok, const char *what)
@@ -180,11 +180,18 @@ static void survive(void)
 static void act(const char *action)
 {
 	int me = aclshmem_my_pe(), *word = aclshmem_calloc(1, sizeof(*word));
+	pid_t test = getppid();
 
 	require(word, "calloc");
 	if (!strcmp(action, "ring")) {
 		ring(word, me, aclshmem_n_pes());
 		return;
+	}
+	/* A child that outlives this PE, for as long as the test runs. */
+	if (me == special && !strcmp(action, "fork") && !fork()) {
+		while (!kill(test, 0))
+			usleep(100000);
+		_exit(0);
 	}
 	if (!strcmp(action, "survive"))
 		aclshmemx_set_error_handler(on_error, NULL);
@@ -193,9 +200,19 @@ static void act(const char *action)
 
 	if (me == special && !strcmp(action, "exit"))
 		aclshmem_global_exit(42);
-	if (me == special && !strcmp(action, "leave"))
+	if (!strcmp(action, "all-leave"))
 		exit(0);
-	if (!strcmp(action, "leave")) {
+	if (me == special && (!strcmp(action, "leave") || !strcmp(action, "desert")))
+		exit(0);
+	if (!strcmp(action, "barriers")) {
+		for (int i = 0; i < special; i++)
+			aclshmem_barrier_all();
+	} else if (!strcmp(action, "mismatch")) {
+		if (me < special)
+			aclshmem_barrier_all();
+		else if (!aclshmem_malloc(8))
+			exit(1);
+	} else if (!strcmp(action, "leave")) {
 		aclshmem_barrier_all();
 	} else if (!strcmp(action, "survive")) {
 		if (me == special)

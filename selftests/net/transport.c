@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
@@ -191,6 +192,23 @@ static void transfer_spans_registrations(void)
 	aclshmem_free(block);
 }
 
+/* RDMA registers a large local buffer, which must work for one that cannot be written too. */
+static void source_may_be_read_only(void)
+{
+	size_t count = MIB / sizeof(uint32_t);
+	uint32_t *block = zeroed(MIB), *source = mmap(NULL, MIB, PROT_READ | PROT_WRITE,
+						      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(source != MAP_FAILED);
+	fill(source, count, me);
+	REQUIRE(!mprotect(source, MIB, PROT_READ));
+	aclshmem_uint32_put(block, source, count, partner);
+	munmap(source, MIB);
+	aclshmem_barrier_all();
+	REQUIRE(holds(block, count, partner));
+	aclshmem_free(block);
+}
+
 static void many_posts_need_one_quiet(void)
 {
 	size_t count = 20000 / divisor;
@@ -223,6 +241,7 @@ int main(int argc, char **argv)
 	signal_reaches_a_sleeper();
 	transfer_spans_registrations();
 	many_posts_need_one_quiet();
+	source_may_be_read_only();
 	printf("all passed on the %s back end\n", aclshmemx_backend());
 	return aclshmem_finalize() ? 1 : 0;
 }
