@@ -267,6 +267,7 @@ void node_send_down(struct bootstrap *node, bool remote, const struct link_messa
 	struct peer *child;
 
 	TAILQ_FOREACH(child, &node->children, siblings)
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow TAILQ_REMOVE. */
 		if (child->pe >= 0 && child->remote == remote)
 			link_send(&child->link, message, node->deadline);
 }
@@ -324,12 +325,12 @@ static void lose_unmet_parent(struct bootstrap *node, const struct event *event)
 static void lose_peer(struct bootstrap *node, const struct event *event)
 {
 	struct peer *peer = event->peer;
-	bool is_parent = peer == node->parent;
+	bool met = peer->pe >= 0, is_parent = peer == node->parent;
 	uint64_t grace = is_parent ? 0 : GRACE_AFTER_DEATH;
 
-	if (peer->pe < 0 && is_parent)
+	if (!met && is_parent)
 		lose_unmet_parent(node, event);
-	else if (peer->pe < 0)
+	else if (!met)
 		lose_stranger(node, event);
 	else if (event->result == LINK_CLOSED)
 		node_fail(node, ACLSHMEM_INNER_ERROR, grace, "PE %d died during init%s", peer->pe,

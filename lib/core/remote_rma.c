@@ -12,6 +12,8 @@
 /* Posts this close together are a stream, whose thread had better take the acknowledgements too. */
 #define BURST_GAP (2 * NS_PER_US)
 #define BURST_POLL 8
+/* A local buffer outside the heap is not registered, and goes in steps that UCX copies. */
+#define STEPS_AT_ONCE 64
 
 static bool is_in_heaps(const struct instance *instance, uint64_t offset, uint64_t bytes)
 {
@@ -271,10 +273,9 @@ static int move_piece(struct instance *instance, const struct transfer *transfer
 	const char *src = (const char *)transfer->src + row * transfer->src_pitch + *done;
 	char *dst = (char *)transfer->dst + row * transfer->dst_pitch + *done;
 	bool get = transfer->how & ACLSHMEMX_ABI_GET, nbi = transfer->how & ACLSHMEMX_ABI_NBI;
-	size_t offset = rma_offset(instance, get ? src : dst), size;
+	size_t offset = rma_offset(instance, get ? src : dst), size, step;
 	struct remote *remote = instance->remote;
 	struct ucx_counter *counter;
-	struct ucx_target target;
 	const struct span *span;
 	struct errand errand;
 	int error = errand_begin(&errand, instance, transfer->call, transfer->pe, 0);
@@ -283,14 +284,21 @@ static int move_piece(struct instance *instance, const struct transfer *transfer
 	if (error)
 		return error;
 	size = MIN(transfer->row_bytes - *done, span->offset + span->size - offset);
+	step = size;
+	if (remote->info.most_unpinned && !rma_is_symmetric(instance, get ? dst : src, size))
+		step = remote->info.most_unpinned;
+	size = MIN(size, STEPS_AT_ONCE * step);
 	*done += size;
-	target = (struct ucx_target){ errand.contact->endpoint, span->key,
-				      span->address + offset - span->offset };
 	counter = nbi ? &errand.contact->posted : &errand.counter;
-	if (get)
-		remote->ucx->get(&target, dst, size, counter);
-	else
-		remote->ucx->put(&target, src, size, counter);
+	for (size_t at = 0; at < size; at += step) {
+		struct ucx_target target = { errand.contact->endpoint, span->key,
+					     span->address + offset - span->offset + at };
+
+		if (get)
+			remote->ucx->get(&target, dst + at, MIN(step, size - at), counter);
+		else
+			remote->ucx->put(&target, src + at, MIN(step, size - at), counter);
+	}
 	if (nbi || !get)
 		leave_for_quiet(errand.contact, false);
 	if (nbi && counter->pending)

@@ -84,7 +84,8 @@ static int broadcast(void *bytes, size_t size, unsigned int timeout_s, struct re
 	if (status == PMIX_SUCCESS && self.rank)
 		status = fetch(bytes, size);
 	if (status == PMIX_ERR_TIMEOUT)
-		return reason_set(why, "not all processes of the launcher called init within %u s", timeout_s);
+		return reason_set(why, "not all processes of the launcher called init within %u s",
+				  timeout_s);
 	if (status != PMIX_SUCCESS)
 		return reason_set(why, "the launcher did not pass on the id of the job: %s",
 				  PMIx_Error_string(status));

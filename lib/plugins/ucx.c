@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #define MESSAGE_ID 0
+/* Half the size from which we let UCX pin a buffer, in place of copying it. */
+#define MOST_UNPINNED 8192
+#define PIN_THRESHOLD "16384"
 
 #define NO_TRANSPORT                                                                                     \
 	"UCX has no RDMA device to use. Set UCX_TLS=tcp to use TCP instead, on a trusted network only: " \
@@ -118,6 +121,8 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		return reason_set(why, "a UCX_* variable is not valid: %s",
 				  ucs_status_string(status));
 	status = choose_transports(config, &tcp_allowed);
+	if (status == UCS_OK && !getenv("UCX_ZCOPY_THRESH"))
+		status = ucp_config_modify(config, "ZCOPY_THRESH", PIN_THRESHOLD);
 	/* A blocking connect to a host that is cut off would stop all else for minutes. */
 	if (status == UCS_OK && tcp_allowed && !getenv("UCX_TCP_CONN_NB"))
 		status = ucp_config_modify(config, "CONN_NB", "y");
@@ -138,6 +143,7 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		return reason_set(why, NO_TRANSPORT);
 	/* UCX's fence orders each transport by itself, and RDMA may spread an endpoint over several. */
 	info->ordered = !found.rdma && !found.shared_memory;
+	info->most_unpinned = found.rdma ? MOST_UNPINNED : 0;
 	return 0;
 }
 
@@ -392,7 +398,7 @@ static void send_message(struct ucx_endpoint *endpoint, const void *head, size_t
 				   head_size + body_size, param),
 		   counter))
 		free(message);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): otherwise on_sent() frees it. */
 
 static void flush(struct ucx_endpoint *endpoint, struct ucx_counter *counter)
 {

@@ -45,6 +45,11 @@ struct ucx_info {
 	int fd;
 	/* fence() is enough to order puts and messages; otherwise that takes a flush(). */
 	bool ordered;
+	/*
+	 * Unless 0, UCX would pin the local buffer of a larger put or get, for writing. That fails
+	 * for constants and mapped files, and counts against the limit on locked memory.
+	 */
+	size_t most_unpinned;
 };
 
 struct ucx_target {

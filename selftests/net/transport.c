@@ -222,6 +222,15 @@ static void many_posts_need_one_quiet(void)
 	aclshmem_free(data);
 }
 
+#define RUN(step) run(step, #step)
+
+static void run(void (*step)(void), const char *name)
+{
+	if (!me)
+		fprintf(stderr, "%s\n", name);
+	step();
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2 || aclshmem_init())
@@ -233,15 +242,15 @@ int main(int argc, char **argv)
 	n_pes = aclshmem_n_pes();
 	partner = (me + n_pes / 2) % n_pes;
 
-	pointers_reach_only_this_host();
-	target_need_not_call_the_library();
-	local_and_remote_atomics_agree();
-	signal_never_overtakes_its_data();
-	fence_orders_an_atomic_before_a_put();
-	signal_reaches_a_sleeper();
-	transfer_spans_registrations();
-	many_posts_need_one_quiet();
-	source_may_be_read_only();
+	RUN(pointers_reach_only_this_host);
+	RUN(target_need_not_call_the_library);
+	RUN(local_and_remote_atomics_agree);
+	RUN(signal_never_overtakes_its_data);
+	RUN(fence_orders_an_atomic_before_a_put);
+	RUN(signal_reaches_a_sleeper);
+	RUN(transfer_spans_registrations);
+	RUN(many_posts_need_one_quiet);
+	RUN(source_may_be_read_only);
 	printf("all passed on the %s back end\n", aclshmemx_backend());
 	return aclshmem_finalize() ? 1 : 0;
 }
