@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The driver's dmaengine engine, on the mock provider in module/ and on real channels.
-MOCKED := copies stalls channels
+MOCKED := copies stalls aborts channels
 TEST_GEN_PROGS := $(MOCKED) real_copies
 
 RUN_guest := $(MOCKED)

@@ -119,6 +119,9 @@ TEST_F_TIMEOUT(lifetime, any_order_of_close_munmap_mremap_fork_and_exit, TEST_SE
 {
 	struct walk walk = { .stride = number_from_environment("STRIDE", 67) };
 
+	/* Waiting for the slow channels makes each order take far longer. */
+	if (variant->mock && walk.stride < 11)
+		walk.stride = 11;
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
 	try_orders(_metadata, &walk, 0, 0);
 	TH_LOG("%d of %d orders", (int)walk.tried, (int)walk.seen);

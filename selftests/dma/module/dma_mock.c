@@ -32,6 +32,8 @@ MOCK_PARAMETER(delay_ms, 0, 0644, "pause for up to this long between bursts of t
 MOCK_PARAMETER(fail_every, 0, 0644, "every Nth transfer stops halfway with an error");
 MOCK_PARAMETER(refuse_every, 0, 0644, "every Nth prep returns NULL");
 MOCK_PARAMETER(reject_every, 0, 0644, "every Nth submit returns an error");
+MOCK_PARAMETER(reject_callback, 0, 0644, "and calls back, as idxd can: 1 before, 2 afterwards");
+MOCK_PARAMETER(reset, 0, 0644, "once, as ioat does: forget the oldest transfer, abort the rest");
 MOCK_PARAMETER(stall, 0, 0644, "bit mask of the channels that do nothing for now");
 
 /* Counters, one element per channel, under its lock. */
@@ -52,6 +54,7 @@ struct mock_transfer {
 	dma_addr_t dst;
 	dma_addr_t src;
 	size_t length;
+	bool aborted;
 };
 
 /* Lock order: prep_lock, then lock. */
@@ -112,25 +115,12 @@ static struct mock_transfer *mock_next(struct mock_channel *channel)
 	return chosen;
 }
 
-static void mock_execute(struct mock_channel *channel, struct mock_transfer *transfer)
+static void mock_call_back(struct mock_channel *channel, struct mock_transfer *transfer,
+			   enum dmaengine_tx_result status)
 {
+	/* Neither ioat nor idxd initialises the residue. */
+	struct dmaengine_result result = { status, ioat || idxd ? 0xdeadbeef : 0 };
 	struct dma_async_tx_descriptor *tx = &transfer->tx;
-	struct device *dev = channel->chan.device->dev;
-	bool fails = is_nth(&channel->starts, READ_ONCE(fail_every));
-	struct dmaengine_result result = {
-		.result = fails ? DMA_TRANS_WRITE_FAILED : DMA_TRANS_NOERROR,
-	};
-
-	/* KASAN reports it here if the client has let go of the pages. */
-	memcpy(phys_to_virt(dma_to_phys(dev, transfer->dst)),
-	       phys_to_virt(dma_to_phys(dev, transfer->src)), transfer->length >> fails);
-
-	spin_lock_bh(&channel->lock);
-	channel->chan.completed_cookie = tx->cookie;
-	failures[channel->index] += fails;
-	transfers[channel->index] += !fails;
-	bytes[channel->index] += fails ? 0 : transfer->length;
-	spin_unlock_bh(&channel->lock);
 
 	/* Callbacks come from a tasklet, except for idxd's, which come from a thread. */
 	if (!idxd)
@@ -142,6 +132,40 @@ static void mock_execute(struct mock_channel *channel, struct mock_transfer *tra
 	if (!idxd)
 		local_bh_enable();
 	mock_free(channel, transfer);
+}
+
+static void mock_execute(struct mock_channel *channel, struct mock_transfer *transfer)
+{
+	struct device *dev = channel->chan.device->dev;
+	bool fails;
+
+	if (transfer->aborted) {
+		mock_call_back(channel, transfer, DMA_TRANS_ABORTED);
+		return;
+	}
+	fails = is_nth(&channel->starts, READ_ONCE(fail_every));
+	/* KASAN reports it here if the client has let go of the pages. */
+	memcpy(phys_to_virt(dma_to_phys(dev, transfer->dst)),
+	       phys_to_virt(dma_to_phys(dev, transfer->src)), transfer->length >> fails);
+
+	spin_lock_bh(&channel->lock);
+	channel->chan.completed_cookie = transfer->tx.cookie;
+	failures[channel->index] += fails;
+	transfers[channel->index] += !fails;
+	bytes[channel->index] += fails ? 0 : transfer->length;
+	spin_unlock_bh(&channel->lock);
+	mock_call_back(channel, transfer, fails ? DMA_TRANS_WRITE_FAILED : DMA_TRANS_NOERROR);
+}
+
+static void mock_reset(struct mock_channel *channel, struct mock_transfer *oldest)
+{
+	struct mock_transfer *transfer;
+
+	spin_lock_bh(&channel->lock);
+	list_for_each_entry(transfer, &channel->issued, node)
+		transfer->aborted = true;
+	spin_unlock_bh(&channel->lock);
+	mock_free(channel, oldest);
 }
 
 static void mock_schedule(struct mock_channel *channel, unsigned int ms)
@@ -161,7 +185,10 @@ static void mock_work(struct work_struct *work)
 		transfer = mock_next(channel);
 		if (!transfer)
 			return;
-		mock_execute(channel, transfer);
+		if (xchg(&reset, 0))
+			mock_reset(channel, transfer);
+		else
+			mock_execute(channel, transfer);
 		cond_resched();
 	}
 	mock_schedule(channel, 1 + get_random_u32() % (READ_ONCE(delay_ms) ?: 5));
@@ -192,6 +219,24 @@ static void mock_set_prep_lock(struct mock_channel *channel, bool locked)
 #endif
 }
 
+static void mock_reject(struct mock_channel *channel, struct mock_transfer *transfer)
+{
+	switch (READ_ONCE(reject_callback)) {
+	case 1:
+		mock_call_back(channel, transfer, DMA_TRANS_ABORTED);
+		break;
+	case 2:
+		transfer->aborted = true;
+		spin_lock_bh(&channel->lock);
+		list_add_tail(&transfer->node, &channel->issued);
+		spin_unlock_bh(&channel->lock);
+		mock_schedule(channel, 10);
+		break;
+	default:
+		mock_free(channel, transfer);
+	}
+}
+
 static dma_cookie_t mock_submit(struct dma_async_tx_descriptor *tx)
 {
 	struct mock_transfer *transfer = container_of(tx, struct mock_transfer, tx);
@@ -209,7 +254,7 @@ static dma_cookie_t mock_submit(struct dma_async_tx_descriptor *tx)
 	mock_set_prep_lock(channel, false);
 
 	if (cookie < 0)
-		mock_free(channel, transfer);
+		mock_reject(channel, transfer);
 	else if (idxd)
 		mock_start(channel);
 	return cookie;
@@ -305,8 +350,12 @@ static int mock_acquire(struct dma_chan *chan)
 static void mock_release(struct dma_chan *chan)
 {
 	struct mock_channel *channel = to_mock(chan);
+	struct mock_transfer *transfer;
 
 	cancel_delayed_work_sync(&channel->work);
+	/* The client cannot know of a callback that is still due for a failed submit. */
+	while ((transfer = mock_next(channel)) && transfer->aborted)
+		mock_execute(channel, transfer);
 	WARN(in_flight[channel->index], "channel released with descriptors in flight");
 	WRITE_ONCE(held[channel->index], 0);
 }
