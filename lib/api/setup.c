@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/descriptors.h"
 #include "core/job.h"
 
 int aclshmem_init(void)
@@ -28,6 +29,7 @@ int aclshmemx_get_uniqueid(aclshmemx_uniqueid_t *uid)
 {
 	if (!uid)
 		return error_report(ACLSHMEM_INVALID_PARAM, "%s: uid is NULL", __func__);
+	descriptors_reserve_standard();
 	return bootstrap_unique_id(uid);
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "aclshmem/types.h"
+#include "base/descriptors.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -86,6 +87,7 @@ static int open_log_file(char *folder)
 	}
 	mkdir(folder, 0777);
 	snprintf(path, sizeof(path), "%s/aclshmem_%d.log", folder, getpid());
+	descriptors_reserve_standard();
 	return open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0640);
 }
 

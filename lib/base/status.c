@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "aclshmem/abi.h"
+#include "base/descriptors.h"
 #include "base/log.h"
 #include "base/status_record.h"
 
@@ -16,9 +17,11 @@ static int record_fd = -1;
 
 static void create_record(void)
 {
-	int fd = memfd_create(STATUS_FILE_NAME, MFD_CLOEXEC);
 	void *mapping = MAP_FAILED;
+	int fd;
 
+	descriptors_reserve_standard();
+	fd = memfd_create(STATUS_FILE_NAME, MFD_CLOEXEC);
 	if (fd < 0)
 		return;
 	if (!ftruncate(fd, sizeof(*record)))

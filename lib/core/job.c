@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "core/heap.h"
@@ -182,6 +183,7 @@ int job_join(unsigned int flags, aclshmemx_init_attr_t *attr)
 
 	if (error)
 		return error;
+	descriptors_reserve_standard();
 	request.context = instance;
 	error = configure(instance, &request) ?: meet(instance, &request);
 	if (error)

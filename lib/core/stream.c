@@ -229,7 +229,7 @@ static void describe_stream(struct wait *wait, struct text *text)
 {
 	struct stream *stream = stream_wait_of(wait)->stream;
 
-	text_add(text, "waiting for %" PRIu64 " calls on ",
+	text_add(text, "waiting for %" PRIu64 " of the calls on ",
 		 stream_wait_of(wait)->mark - stream->done);
 	if (stream == &default_stream)
 		text_add(text, "the default stream");
@@ -319,7 +319,7 @@ static bool instance_is_unused(struct wait *wait)
 
 static void describe_instance_work(struct wait *wait, struct text *text)
 {
-	text_add(text, "waiting for %u calls on this PE's streams", wait->instance->stream_work);
+	text_add(text, "waiting for %u of the calls on this PE's streams", wait->instance->stream_work);
 }
 
 int stream_leave_instance(struct instance *instance, const char *call, uint64_t timeout)
