@@ -8,8 +8,8 @@
 runs() {
 	output=$(../../bin/aclshmem-run --timeout 100 -n "$3" "../../examples/$4" 2>&1)
 	status=$?
-	[ $status = "$1" ] && [ "$(echo "$output" | grep -c "^$4: ok")" = "$2" ] && return
-	printf 'status %s\n%s\n' $status "$output" | sed 's/^/# /'
+	[ "$status" = "$1" ] && [ "$(echo "$output" | grep -c "^$4: ok")" = "$2" ] && return
+	printf 'status %s\n%s\n' "$status" "$output" | sed 's/^/# /'
 	return 1
 }
 

@@ -245,21 +245,36 @@ JOB_TEST(an_exit_fails_only_the_collectives_that_need_the_pe)
 	CHECK_JOB_OK(job_run(3, work_on_after_an_exit, 0, 0));
 }
 
-static void wait_for_leavers(int unused)
+enum {
+	BY_ITSELF,
+	ON_A_STREAM,
+	ON_A_STREAM_IN_FINALIZE,
+	PLACES
+};
+
+static void wait_for_leavers(int arg)
 {
-	(void)unused;
 	never = symmetric_zeros(sizeof(*never));
-	if (my_pe)
+	if (my_pe && arg >= PLACES)
 		exit(0);
-	in_wait();
+	if (my_pe)
+		return;
+	if (arg % PLACES == BY_ITSELF)
+		in_wait();
+	aclshmemx_signal_wait_until_on_stream(never, ACLSHMEM_CMP_EQ, 1, NULL);
+	if (arg % PLACES == ON_A_STREAM)
+		aclrtSynchronizeStream(NULL);
 }
 
+/* The others are in finalize, or have exited. */
 JOB_TEST(a_wait_fails_once_nobody_is_left_to_end_it)
 {
-	struct job *job = job_run(3, wait_for_leavers, 0, 0);
+	for (int arg = 0; arg < 2 * PLACES; arg++) {
+		struct job *job = job_run(3, wait_for_leavers, arg, 0);
 
-	CHECK_EXIT(job, 0, PEER_FAILED_STATUS);
-	CHECK_SAID(job, 0, "aclshmem_int32_wait_until.*PE");
+		CHECK(job->process[0].status == 1 || job->process[0].status == PEER_FAILED_STATUS);
+		CHECK_SAID(job, 0, "wait_until.*no PE is left");
+	}
 }
 
 /* The barrier is complete for all before any PE can leave it. */
@@ -415,18 +430,17 @@ static const struct mismatch {
 	{ in_malloc, aclshmem_barrier_all, "malloc and barrier", { "malloc", "barrier" } },
 	{ aclshmem_barrier_all, in_free, "barrier and free", { "barrier", "free" } },
 	{ in_malloc, in_free, "malloc and free", { "malloc", "free" } },
-	{ in_other_free,
-	  in_free,
-	  "frees of different blocks",
-	  { "free: .*offset 0", "offset 16" } },
+	{ in_other_free, in_free, "frees of different blocks", { "offset 0", "offset 16" } },
 	{ in_finalize, aclshmem_barrier_all, "finalize and barrier", { "finalize", "barrier" } },
 	{ in_finalize, in_malloc, "finalize and malloc", { "finalize", "malloc" } },
+	{ in_stream_barrier, in_malloc, "stream barrier and malloc", { "barrier", "malloc" } },
+	{ in_launch, in_finalize, "launched barrier and finalize", { "barrier", "finalize" } },
 	{ in_split, aclshmem_barrier_all, "split and barrier", { "split", "barrier" } },
 	{ in_split, in_malloc, "split and malloc", { "split", "malloc" } },
 	{ in_other_split,
 	  in_split_2d,
 	  "2-D splits of different widths",
-	  { "split_2d: .*x_range 1", "x_range 2" } },
+	  { "x_range 1", "x_range 2" } },
 };
 
 static void disagree(int which)
@@ -447,11 +461,9 @@ static void both_calls_are_named(int which)
 	for (int pe = 0; pe < 3; pe++) {
 		CHECK(job->process[pe].status > 0 && job->process[pe].status < 128);
 		CHECK_SAID(job, pe, "(error|fatal): ");
-		if (job->process[pe].status == PEER_FAILED_STATUS)
-			continue;
-		CHECK_SAID(job, pe, mismatch->words[0]);
-		CHECK_SAID(job, pe, mismatch->words[1]);
-		reported = true;
+		/* The first PE to see it names both calls. The others may see only that PE fail. */
+		reported |= strstr(job_output(job, pe), mismatch->words[0]) &&
+			    strstr(job_output(job, pe), mismatch->words[1]);
 	}
 	CHECK(reported);
 }

@@ -19,7 +19,7 @@ struct test {
 
 static struct test tests[MAX_TESTS];
 static int test_count;
-static unsigned int timeout_s = 120;
+static unsigned int timeout_s;
 
 /* Shared with the forked processes, so that it outlives a job that fails. */
 static struct tally {
@@ -143,11 +143,12 @@ static void keep_matching(const char *pattern)
 
 static void run_all(void)
 {
-	const char *counts = getenv("TEST_PES") ?: "1 2 3 8";
+	const char *counts = getenv("TEST_PES") ?: "1,2,3,8";
 	int pes, length;
 
 	printf("TAP version 13\n");
-	for (; sscanf(counts, "%d%n", &pes, &length) == 1; counts += length)
+	for (; sscanf(counts, "%d%n", &pes, &length) == 1;
+	     counts += length + (counts[length] == ','))
 		run_pe_tests_on(pes);
 	for (int i = 0; i < test_count; i++)
 		if (!tests[i].least_pes)
@@ -165,8 +166,7 @@ int main(int argc, char **argv)
 		harness_become_launched_pe(argv + 1);
 	if (argc > 1)
 		keep_matching(argv[1]);
-	if (getenv("TEST_TIMEOUT"))
-		timeout_s = atoi(getenv("TEST_TIMEOUT"));
+	timeout_s = atoi(getenv("TEST_TIMEOUT") ?: getenv("VM_RIG") ? "600" : "120");
 
 	if (getenv("ACLSHMEM_PE") || getenv("RANK") || getenv("PMIX_NAMESPACE"))
 		run_pe_tests(0);

@@ -3,9 +3,9 @@
  * Tests that run on several PEs, from C or C++. The harness has main() and prints TAP.
  *
  *   PROGRAM [REGEX]   runs the tests whose names match
- *   TEST_PES="2 4"    PE counts of the PE tests, in place of 1 2 3 8
+ *   TEST_PES=2,4      PE counts of the PE tests, in place of 1,2,3,8
  *   TEST_SEED=N       seed of test_random()
- *   TEST_TIMEOUT=S    seconds for each test, in place of 120
+ *   TEST_TIMEOUT=S    seconds for each test, in place of 120, or 600 in a guest
  *
  * Started by a launcher (ACLSHMEM_PE, RANK or PMIX_NAMESPACE is set), a program is one PE of that
  * job and runs only the PE tests. PE 0 then prints the results, and a PE that fails exits with 99.

@@ -88,7 +88,8 @@ generics_exist_in_c() {
 uncalled_functions() {
 	local makefile area
 
-	for makefile in $(grep -l 'harness.mk\|LINK_ACLSHMEM' "$SRCTREE"/selftests/*/Makefile); do
+	for makefile in "$SRCTREE"/selftests/*/Makefile; do
+		grep -q 'harness.mk\|LINK_ACLSHMEM' "$makefile" || continue
 		area=$(basename "$(dirname "$makefile")")
 		[ -d "../$area" ] || make -s -C "$SRCTREE/selftests/$area" BUILD="$(realpath ../..)" \
 			STAGE=native stage >/dev/null || return

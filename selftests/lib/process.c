@@ -168,30 +168,17 @@ JOB_TEST(exec_ends_a_pe)
 /* If a descriptor of the library took the number 1 or 2, output would land in the job's memory. */
 static void print_to_closed_streams(int unused)
 {
-	char noise[4096], *block;
-	int saved = dup(STDERR_FILENO);
+	bool written = false;
 
 	(void)unused;
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		close(fd);
-	CHECK_OK(aclshmem_init());
-	block = symmetric_zeros(MIB);
-	memset(noise, 'x', sizeof(noise));
+	CHECK_OK(init_by_unique_id(0, 0, my_pe, n_pes));
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
-		job_post(fd, job_shared[fd] | (write(fd, noise, sizeof(noise)) > 0));
-	aclshmem_barrier_all();
-	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
-		char target[256] = "";
-
-		if (job_shared[fd] && readlink(text_of("/proc/self/fd/%d", fd), target, 255) > 0 &&
-		    strcmp(target, "/dev/null")) {
-			dup2(saved, STDERR_FILENO);
-			FAIL("output to descriptor %d went to %s", fd, target);
-		}
-	}
-	CHECK_FILLED(block, MIB, 0);
+		written |= write(fd, "noise", 5) >= 0 || errno != EBADF;
 	check_job_works(my_pe, n_pes);
 	CHECK_OK(aclshmem_finalize());
+	exit(written);
 }
 
 JOB_TEST(closed_standard_streams_corrupt_nothing)

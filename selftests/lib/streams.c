@@ -340,9 +340,11 @@ PE_TEST(work_behind_failed_work_is_dropped_until_a_synchronize)
 
 	CHECK_OK(aclshmemx_launch(failing_kernel, word, 1, stream));
 	aclshmemx_signal_op_on_stream(word, 1, ACLSHMEM_SIGNAL_ADD, my_pe, stream);
+	capture_begin(STDERR_FILENO);
 	CHECK_RAISES(open_gate(gate);
 		     CHECK_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_INTERNAL_ERROR),
 		     "aclshmem_int32_p");
+	CHECK_MATCH(capture_end(), "aclshmemx_signal_op_on_stream: dropped");
 	aclshmemx_signal_op_on_stream(word, 2, ACLSHMEM_SIGNAL_ADD, my_pe, stream);
 	CHECK_OK(aclrtDestroyStream(stream));
 	CHECK_EQ(*word, 2);
@@ -439,4 +441,28 @@ JOB_TEST(a_kernel_that_can_never_end_is_an_error)
 	job = job_run(1, launch_and_wait, true, 0);
 	CHECK_EXIT(job, 0, 1);
 	CHECK_SAID(job, 0, "aclrtSynchronizeStream.*stream");
+}
+
+static void fail_then_init_again(int unused)
+{
+	int32_t *word = symmetric_zeros(sizeof(*word));
+
+	(void)unused;
+	raised_begin();
+	CHECK_OK(aclshmemx_launch(failing_kernel, word, 1, NULL));
+	aclshmemx_signal_op_on_stream(word, 1, ACLSHMEM_SIGNAL_SET, my_pe, NULL);
+	aclshmem_finalize();
+	CHECK_OK(aclshmem_init());
+	word = symmetric_zeros(sizeof(*word));
+	aclshmemx_signal_op_on_stream(word, 2, ACLSHMEM_SIGNAL_SET, my_pe, NULL);
+	CHECK_OK(aclrtSynchronizeStream(NULL));
+	CHECK_EQ(*word, 2);
+}
+
+JOB_TEST(dropped_work_is_logged_and_the_error_ends_with_its_instance)
+{
+	struct job *job = job_run(1, fail_then_init_again, 0, 0);
+
+	CHECK_JOB_OK(job);
+	CHECK_SAID(job, 0, "warn: .*aclshmemx_signal_op_on_stream");
 }
