@@ -293,7 +293,7 @@ PE_TEST_FROM(2, a_token_goes_round_the_ring)
 			aclshmem_signal_wait_until(token, ACLSHMEM_CMP_EQ, lap);
 		usleep(test_random_below(1 << test_random_below(10)));
 		aclshmemx_signal_op(token, 1, ACLSHMEM_SIGNAL_ADD, next_pe);
-		aclshmem_signal_wait_until(token, ACLSHMEM_CMP_EQ, lap);
+		aclshmem_signal_wait_until(token, ACLSHMEM_CMP_GE, lap);
 	}
 	aclshmem_free(token);
 }
