@@ -34,6 +34,11 @@ void thread_join(pthread_t thread)
 	pthread_join(thread, NULL);
 }
 
+void thread_adopt(int count)
+{
+	own_threads += count;
+}
+
 bool thread_program_has_one(void)
 {
 	struct stat tasks;

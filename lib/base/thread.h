@@ -9,6 +9,8 @@
 /* Returns 0 or an errno. @name has at most 15 characters. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *arg), void *arg);
 void thread_join(pthread_t thread);
+/* Counts, or with -1 stops counting, a thread that an outside library runs for us. */
+void thread_adopt(int count);
 /* Whether the process has exactly one thread that thread_start() did not make. */
 bool thread_program_has_one(void);
 /* In a forked child: the threads are gone. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/thread.h"
 #include "bootstrap/meeting.h"
 #include "bootstrap/plugin.h"
 #include "plugins/launcher.h"
@@ -73,6 +74,7 @@ static int from_pmix(struct meeting *meeting)
 {
 	/* One id serves all of this process's inits, which the caller serialises. */
 	static aclshmemx_uniqueid_t uid;
+	bool had_one_thread = thread_program_has_one();
 	aclshmemx_uniqueid_t fresh;
 	struct reason why;
 	const struct pmix_plugin *pmix = plugin_load(PLUGIN_PMIX, &why);
@@ -82,6 +84,9 @@ static int from_pmix(struct meeting *meeting)
 		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.text);
 	if (pmix->start(&meeting->my_pe, &meeting->n_pes, &why))
 		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+	/* PMIx runs one thread from its first start. */
+	if (had_one_thread && !thread_program_has_one())
+		thread_adopt(1);
 	if (meeting->n_pes > ACLSHMEM_MAX_PES)
 		return error_report(ACLSHMEM_INVALID_VALUE,
 				    "init: the launcher started %d PEs; the limit is %d",

@@ -15,6 +15,9 @@
 /* Not all of UCX's timers have a descriptor. */
 #define IDLE_PERIOD_MS 100
 
+/* UCX runs one thread for all of them. */
+static atomic_uint open_ports;
+
 void remote_reply(struct remote *remote, struct ucx_endpoint *to, struct note *note,
 		  const void *body, size_t size)
 {
@@ -186,7 +189,11 @@ static int open_port(struct remote *remote)
 	pthread_sigmask(SIG_SETMASK, &all, &mask);
 	remote->port = remote->ucx->open(&events, &remote->info, &why);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	return remote->port ? 0 : error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+	if (!remote->port)
+		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+	if (!open_ports++)
+		thread_adopt(1);
+	return 0;
 }
 
 int remote_open(struct instance *instance)
@@ -241,6 +248,8 @@ void remote_close(struct instance *instance)
 		return;
 	if (remote->port) {
 		spans_close(remote, &remote->spans);
+		if (!--open_ports)
+			thread_adopt(-1);
 		remote->ucx->close(remote->port);
 	}
 	mailbox_close(remote);

@@ -170,6 +170,11 @@ static bool sleep_once(struct wait *wait, uint32_t *ticket, uint64_t now, uint64
 		if (wait->ready(wait))
 			return true;
 		event_sleep(wait->event, *ticket, until);
+		/* Traffic woke us, and more is likely: serving it here saves two wakes a message. */
+		if (network_of(wait) && wait->event->word != *ticket) {
+			now = clock_now();
+			return wait->ready(wait) || poll_until(wait, now, now + AWAKE_AGAIN_TIME);
+		}
 	} else {
 		return sleep_on_heap(wait, ticket, MIN(until, now + PLAIN_STORE_PERIOD));
 	}

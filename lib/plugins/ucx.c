@@ -106,6 +106,28 @@ static struct transports find_transports(ucp_context_h context)
 	return found;
 }
 
+/* Sets UCX_@prefix@name, unless the user has. UCP takes a transport's names without the prefix. */
+static ucs_status_t suggest(ucp_config_t *config, const char *prefix, const char *name,
+			    const char *value)
+{
+	char variable[64];
+
+	snprintf(variable, sizeof(variable), "UCX_%s%s", prefix, name);
+	return getenv(variable) ? UCS_OK : ucp_config_modify(config, name, value);
+}
+
+static ucs_status_t tune_tcp(ucp_config_t *config)
+{
+	/* A blocking connect to a host that is cut off would stop all else for minutes. */
+	ucs_status_t status = suggest(config, "TCP_", "CONN_NB", "y");
+
+	/* A put is acknowledged segment by segment. The receive size is 64K unless changed. */
+	return status ?:
+		       getenv("UCX_TCP_RX_SEG_SIZE") ?
+		       UCS_OK :
+		       suggest(config, "TCP_", "TX_SEG_SIZE", "64K");
+}
+
 static int open_context(struct ucx_port *port, struct ucx_info *info, struct reason *why)
 {
 	const ucp_params_t params = {
@@ -121,11 +143,9 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		return reason_set(why, "a UCX_* variable is not valid: %s",
 				  ucs_status_string(status));
 	status = choose_transports(config, &tcp_allowed);
-	if (status == UCS_OK && !getenv("UCX_ZCOPY_THRESH"))
-		status = ucp_config_modify(config, "ZCOPY_THRESH", PIN_THRESHOLD);
-	/* A blocking connect to a host that is cut off would stop all else for minutes. */
-	if (status == UCS_OK && tcp_allowed && !getenv("UCX_TCP_CONN_NB"))
-		status = ucp_config_modify(config, "CONN_NB", "y");
+	status = status ?: suggest(config, "", "ZCOPY_THRESH", PIN_THRESHOLD);
+	if (status == UCS_OK && tcp_allowed)
+		status = tune_tcp(config);
 	if (status == UCS_OK)
 		status = ucp_init(&params, config, &port->context);
 	ucp_config_release(config);

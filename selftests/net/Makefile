@@ -12,7 +12,7 @@ LDLIBS += $(LINK_ACLSHMEM)
 
 RUN_native := parser one_host.sh many_hosts.sh launchers.sh library.sh scale.sh
 RUN_asan := parser
-RUN_slow := HOSTS=128:scale.sh soft_roce.sh
+RUN_slow := SUITE=collective:library.sh HOSTS=128:scale.sh soft_roce.sh
 
 include ../area.mk
 

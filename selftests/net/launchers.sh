@@ -31,6 +31,12 @@ PMIx_times_out_without_a_PE() {
 	ends 2 'called init within 1 s' job
 }
 
+# PMIx has a thread, which must not pass for one of the program's that could still write.
+PMIx_job_sees_that_nobody_is_left() {
+	start job mpirun "${MPIRUN_OPTIONS[@]}" -n 2 ./pe desert
+	ends 69 'no PE is left' job
+}
+
 MPI_on_two_hosts() {
 	job localhost:2,10.9.0.2:2 2 -m -n 4
 }
@@ -48,6 +54,7 @@ MPI_splits_into_two_jobs() {
 try PMIx_on_one_host
 try PMIx_on_two_hosts
 try PMIx_times_out_without_a_PE
+try PMIx_job_sees_that_nobody_is_left
 try MPI_on_two_hosts
 try MPI_refuses_another_size
 try MPI_splits_into_two_jobs

@@ -25,7 +25,10 @@ passes() {
 	return 1
 }
 
-for program in ${PROGRAMS:-lib/api lib/teams lib/heap lib/streams lib/ordering}; do
+suite=(lib/{api,teams,heap,streams,ordering})
+[ "${SUITE:-}" != collective ] ||
+	suite=(collective/{properties,rules,tiles,scheduler,mc2_data,mc2_client})
+for program in ${PROGRAMS:-${suite[@]}}; do
 	check "$program" passes "$program"
 done
 finish

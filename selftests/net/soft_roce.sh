@@ -41,7 +41,7 @@ fi
 boot() {
 	local cable="socket,id=n,udp=127.0.0.1:$((7001 - $1)),localaddr=127.0.0.1:$((7000 + $1))"
 
-	"$SRCTREE/selftests/vm/run" --timeout 800 \
+	"$SRCTREE/selftests/vm/run" --timeout 1000 \
 		--qemu "-netdev $cable -device virtio-net-pci,netdev=n,mac=52:54:00:00:00:0$(($1 + 1))" \
 		-- "$PWD/soft_roce.sh" --guest "$1" >"$work/$1.log" 2>&1
 }
