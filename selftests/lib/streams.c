@@ -73,7 +73,7 @@ PE_TEST(a_held_stream_holds_nobody_else)
 	CHECK_OK(aclrtSynchronizeStream(other));
 	aclshmem_barrier_all();
 	check_held(held);
-	CHECK(!words[0] && words[1] && words[2]);
+	CHECK(!aclshmem_int32_g(&words[0], my_pe) && words[1] && words[2]);
 	aclshmem_barrier_all();
 	aclshmemx_signal_op_on_stream(gate, 1, ACLSHMEM_SIGNAL_SET, next_pe, other);
 	CHECK_OK(aclrtSynchronizeStreamWithTimeout(held, -1));
