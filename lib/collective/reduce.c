@@ -14,6 +14,7 @@
 
 /* Past this, reading every member's payload costs more than a second round. */
 #define ALL_PAYLOADS_BYTES (8 * KIB)
+#define WINDOW_PIECES 16
 
 static struct reduction job_of(const struct run *run, const char *const *sources,
 			       char *const *dests, int dest_count)
@@ -47,7 +48,7 @@ static void combine_host(const struct run *run, const char *const *sources, char
 	reduce(&job, 0, count);
 }
 
-/* For leaders. Only the first rounds the total, so the hosts' CPUs cannot make results differ. */
+/* For leaders. Only the first gets the total, so the hosts' CPUs cannot make results differ. */
 static int combine_hosts(const struct run *run, const char *const *sources, char *dest,
 			 size_t count)
 {
@@ -59,7 +60,7 @@ static int combine_hosts(const struct run *run, const char *const *sources, char
 	error = hosts_reduce(run, wide, count, wide_type, run->args->op);
 	if (!error && run->team->host_rank == 0)
 		reduce_convert(dest, type, wide, wide_type, count);
-	return error ?: hosts_broadcast(run, dest, count * run->size, 0);
+	return error;
 }
 
 static int reduce_payloads(struct run *run)
@@ -79,7 +80,8 @@ static int reduce_payloads(struct run *run)
 		return 0;
 	}
 	if (run_is_leader(run))
-		error = combine_hosts(run, sources, args->dest, args->count);
+		error = combine_hosts(run, sources, args->dest, args->count) ?:
+				hosts_broadcast(run, args->dest, run->bytes, 0);
 	return error ?: host_spread(run, args->dest, run->bytes);
 }
 
@@ -104,19 +106,31 @@ static void reduce_slice(const struct run *run)
 	reduce(&job, slice_start(run, team->rank), slice_start(run, team->rank + 1));
 }
 
+/* For leaders. Pieces stream up the tree; waiting for their result bounds what peers must buffer. */
+static int reduce_window(const struct run *run, size_t first, size_t count)
+{
+	const struct collective *args = run->args;
+	const size_t piece = piece_count(run), end = first + count;
+	const char *sources[run->team->n_local];
+	int error = 0;
+
+	for (size_t at = first; at < end && !error; at += piece) {
+		find_on_host(run->team, args->source + at * run->size, sources);
+		error = combine_hosts(run, sources, args->dest + at * run->size,
+				      MIN(piece, end - at));
+	}
+	return error ?: hosts_broadcast(run, args->dest + first * run->size, count * run->size, 0);
+}
+
 static int reduce_across_hosts(struct run *run)
 {
 	const struct collective *args = run->args;
 	const struct team *team = run->team;
-	const size_t piece = piece_count(run);
-	const char *sources[team->n_local];
+	const size_t window = WINDOW_PIECES * piece_count(run);
 	int error = 0;
 
-	for (size_t at = 0; run_is_leader(run) && at < args->count && !error; at += piece) {
-		find_on_host(team, args->source + at * run->size, sources);
-		error = combine_hosts(run, sources, args->dest + at * run->size,
-				      MIN(piece, args->count - at));
-	}
+	for (size_t at = 0; run_is_leader(run) && at < args->count && !error; at += window)
+		error = reduce_window(run, at, MIN(window, args->count - at));
 	error = error ?: run_meet_host(run);
 	error = error ?: run_fetch(run, args->dest, args->dest, run->bytes, team->local[0].rank);
 	return error ?: run_finish_on_host(run);

@@ -123,7 +123,9 @@ static int await(aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *task, int unit
 	if (task && task->done >= units)
 		return 0;
 	if (task && !ctx->error)
-		return REFUSE("%s: another thread has ended the client", call);
+		return REFUSE(
+			"%s: another thread has ended the client, or released an uncommitted BatchWrite",
+			call);
 	return ctx->error;
 }
 

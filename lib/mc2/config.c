@@ -185,10 +185,10 @@ bool mc2_record_is_valid(const aclshmemx_mc2_cc_tiling_t *record, const char *ca
 /* @text may be the field itself. */
 static void set_text(char field[ACLSHMEMX_MC2_TEXT_SIZE], const char *text)
 {
-	size_t length = strlen(text);
+	size_t size = strlen(text) + 1;
 
-	memmove(field, text, length);
-	memset(field + length, 0, ACLSHMEMX_MC2_TEXT_SIZE - length);
+	memmove(field, text, size);
+	memset(field + size, 0, ACLSHMEMX_MC2_TEXT_SIZE - size);
 }
 
 int aclshmemx_mc2_config_init(aclshmemx_mc2_config_t *config, const char *group_name,

@@ -113,7 +113,7 @@ bool mc2_lacks_barrier(const aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *ta
 bool mc2_runs_before(const aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *a,
 		     const struct mc2_task *b);
 /* A reference to the gate of @task, or NULL if there is no memory. */
-struct mc2_gate *mc2_hold_gate(aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task);
+struct mc2_gate *mc2_hold_gate(const aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task);
 void mc2_open_gate(struct mc2_task *task, int result);
 void mc2_drop_gate(struct mc2_gate *gate);
 

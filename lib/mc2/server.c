@@ -9,23 +9,20 @@
 #define LOGGED_BYTES 32
 #define TIMED_UNITS 30
 
-struct mc2_gate *mc2_hold_gate(aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task)
+struct mc2_gate *mc2_hold_gate(const aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task)
 {
-	struct mc2_gate *gate = task->gate;
+	struct mc2_gate *gate = task->gate ?: calloc(1, sizeof(*gate));
 
-	if (!gate) {
-		gate = calloc(1, sizeof(*gate));
-		if (!gate)
-			return NULL;
-		gate->references = 1;
+	if (!gate)
+		return NULL;
+	gate->references++;
+	if (task->done == task->units || ctx->error) {
+		gate->result = task->done == task->units ? 0 : ctx->error;
+	} else if (!task->gate) {
 		gate->result = MC2_GATE_CLOSED;
+		gate->references++;
 		task->gate = gate;
 	}
-	gate->references++;
-	if (task->done == task->units)
-		mc2_open_gate(task, 0);
-	else if (ctx->error)
-		mc2_open_gate(task, ctx->error);
 	return gate;
 }
 

@@ -241,7 +241,7 @@ static void describe_pending(struct wait *wait, struct text *text)
 	int described = 0;
 
 	pthread_mutex_lock(&lane->lock);
-	text_add(text, "waiting in lane %d for %d tasks", drain->number, lane->count);
+	text_add(text, "waiting in lane %d with %d pending", drain->number, lane->count);
 	for (int task = 0; task < lane->batch->count && described < DESCRIBED_TASKS; task++) {
 		if (!is_pending(lane, task))
 			continue;
@@ -276,7 +276,7 @@ int aclshmemx_tile_sched_drain(aclshmemx_tile_sched_t *sched, int number,
 			break;
 		now = clock_now();
 		drain.wait.instance = lane->batch->instance;
-		drain.wait.timeout = deadline > now ? deadline - now : 1;
+		drain.wait.timeout = deadline > now ? roundup(deadline - now, NS_PER_MS) : 1;
 		lane->drains++;
 		pthread_mutex_unlock(&lane->lock);
 		error = wait_until_ready(&drain.wait);

@@ -209,7 +209,7 @@ static void describe_tile(struct wait *wait, struct text *text)
 {
 	struct region_wait *waiter = container_of(wait, struct region_wait, wait);
 
-	text_add(text, "waiting for %" PRId64 " tiles: tile %" PRId64 " of row %d ",
+	text_add(text, "waiting for %" PRId64 " of its tiles: tile %" PRId64 " of row %d ",
 		 waiter->range.size - waiter->next, tile_range_at(&waiter->range, waiter->next),
 		 waiter->row);
 	watch_describe(&waiter->watch, text);

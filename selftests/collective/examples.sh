@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Each example compares its result with a serial one, and says "ok" once for each comparison.
-# shellcheck source=selftests/runner/tap.sh
+# shellcheck disable=SC2317 # check calls the function.
+# shellcheck source-path=SCRIPTDIR/../runner
 . ./tap.sh
 
 says_ok() {

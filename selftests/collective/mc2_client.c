@@ -251,6 +251,9 @@ PE_TEST(a_group_sync_holds_later_tasks)
 	CHECK_OK(aclshmemx_mc2_ctx_destroy(other));
 	CHECK_OK(aclshmemx_mc2_wait(ctx, 0));
 	CHECK_EQ(third, n_pes * n_pes);
+	/* A task that has ended holds nobody. */
+	CHECK_OK(aclshmemx_mc2_group_sync(ctx, ctx, 0));
+	CHECK_EQ(ALLREDUCE(&first, &third, 1, true), 1);
 	close_context();
 }
 

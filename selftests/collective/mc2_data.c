@@ -2,6 +2,7 @@
 /* What MC2's collectives leave in memory. */
 #include <math.h>
 
+#include "lib/proc.h"
 #include "mc2.h"
 
 #define MOST_PES 16
@@ -274,4 +275,30 @@ PE_TEST(reduce_scatter_widens_8_bit_input)
 		}
 	}
 	CHECK_OK(aclshmemx_mc2_ctx_destroy(ctx));
+}
+
+/* A named ACLSHMEM_ENGINE would override comm_engine. */
+PE_TEST(comm_engine_chooses_the_copy_queue_where_there_is_one)
+{
+	bool has_choice = on_device() && !getenv("ACLSHMEM_ENGINE") && !spans_hosts();
+	char *send = symmetric_zeros((n_pes + 1) * WINDOW), *recv = send + WINDOW;
+
+	open_context();
+	for (int engine = 0; engine <= ACLSHMEMX_MC2_ENGINE_CCU_SCHED; engine++) {
+		long before = queue_bytes();
+
+		fill_pattern(send, WINDOW, 10 * engine + my_pe);
+		SET(comm_engine, engine);
+		begin_client();
+		CHECK_OK(aclshmemx_mc2_allgather(ctx, send, recv, WINDOW, ACLSHMEMX_MC2_HIF8, 0, 1,
+						 true));
+		CHECK_OK(aclshmemx_mc2_finalize(ctx, true));
+		for (int pe = 0; pe < n_pes; pe++)
+			CHECK_PATTERN(recv + pe * WINDOW, WINDOW, 10 * engine + pe);
+		if (has_choice)
+			CHECK_EQ(queue_bytes() > before, engine != 1 && engine != 3 && engine != 4);
+		aclshmem_barrier_all();
+	}
+	CHECK_OK(aclshmemx_mc2_ctx_destroy(ctx));
+	aclshmem_free(send);
 }

@@ -277,7 +277,7 @@ static void every_form(int kind)
 /* Past the size of any piece in which the library works. */
 static void large_blocks(int kind)
 {
-	const size_t bytes = 200 * KIB;
+	const size_t bytes = (kind == REDUCE ? 600 : 200) * KIB;
 	struct trial trial = { .kind = kind, .team = { ACLSHMEM_TEAM_WORLD, my_pe, n_pes } };
 
 	set_up(bytes);

@@ -97,11 +97,21 @@ static void sum_blocks(void *arg)
 		CHECK_EQ(values[block], (block + 1) * n_pes);
 }
 
-PE_TEST(a_launch_runs_a_collective_once_for_all_blocks)
+static void sum_own_value(void *arg)
+{
+	int32_t *value = (int32_t *)arg + aclshmemx_block_index();
+
+	*value = aclshmemx_block_index() + 1;
+	CHECK_OK(aclshmem_int32_sum_reduce(WORLD, value, value, 1));
+	CHECK_EQ(*value, (aclshmemx_block_index() + 1) * n_pes);
+}
+
+PE_TEST(blocks_of_a_launch_share_a_run_only_of_the_same_call)
 {
 	int32_t *values = symmetric_zeros(3 * sizeof(int32_t));
 
 	CHECK_OK(aclshmemx_launch(sum_blocks, values, 3, NULL));
+	CHECK_OK(aclshmemx_launch(sum_own_value, values, 3, NULL));
 	CHECK_OK(aclrtSynchronizeStream(NULL));
 	aclshmem_free(values);
 }
@@ -164,6 +174,55 @@ PE_TEST(a_refused_call_does_nothing)
 	CHECK_OK(aclshmem_int32_sum_reduce(WORLD, block, block, 1));
 	CHECK_EQ(*block, n_pes);
 	aclshmem_free(block);
+}
+
+/* Too many members for one payload to hold an alltoallv's counts, or for all to read all. */
+static void many_members_body(int unused)
+{
+	int32_t *source = symmetric_zeros(4 * KIB), *dest = source + 512;
+	size_t counts[n_pes], offsets[n_pes];
+
+	(void)unused;
+	for (int pe = 0; pe < n_pes; pe++) {
+		counts[pe] = (pe + my_pe) % 3;
+		offsets[pe] = 2 * (size_t)pe;
+		source[2 * pe] = source[2 * pe + 1] = 100 * my_pe + pe + 1;
+	}
+	CHECK_OK(aclshmemx_int32_alltoallv(WORLD, dest, counts, offsets, source, counts, offsets));
+	for (int i = 0; i < 2 * n_pes; i++)
+		CHECK_EQ(dest[i], (size_t)i % 2 < counts[i / 2] ? 100 * (i / 2) + my_pe + 1 : 0);
+	CHECK_OK(aclshmem_int32_max_reduce(WORLD, dest, source, 2 * (size_t)n_pes));
+	for (int i = 0; i < 2 * n_pes; i++)
+		CHECK_EQ(dest[i], 100 * (n_pes - 1) + i / 2 + 1);
+}
+
+JOB_TEST(a_team_of_40)
+{
+	CHECK_JOB_OK(job_run(40, many_members_body, 0, 0));
+}
+
+/* A new team takes over the slot of the last, with what that left in it. */
+PE_TEST_FROM(2, a_pair_never_takes_an_earlier_payload)
+{
+	int64_t *value = symmetric_zeros(sizeof(*value));
+
+	for (int64_t i = 0; i < 20; i++) {
+		aclshmem_team_t pair;
+
+		CHECK_OK(aclshmem_team_split_strided(WORLD, 0, 1, 2, &pair));
+		for (int repeat = 0; repeat < 2 && my_pe < 2; repeat++) {
+			*value = i + repeat + my_pe;
+			if (my_pe == i % 2)
+				sleep_ms(1);
+			CHECK_OK(aclshmem_int64_sum_reduce(pair, value, value, 1));
+			CHECK_EQ(*value, 2 * (i + repeat) + 1);
+			/* The round's number in a word comes round again. */
+			for (int barrier = 0; barrier < 15; barrier++)
+				aclshmem_barrier(pair);
+		}
+		aclshmem_team_destroy(pair);
+	}
+	aclshmem_free(value);
 }
 
 JOB_TEST(a_call_before_init_is_refused)
