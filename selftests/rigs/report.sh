@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The runner counts every kind of failure, and never counts a skip as a pass.
-# shellcheck source=selftests/runner/tap.sh disable=SC2317
+# shellcheck source=selftests/runner/tap.sh
 . ./tap.sh
 [ -n "${SRCTREE-}" ] || skip_all "needs the source tree"
 work=$(mktemp -d)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vm/run passes on the command's status, and fails when the guest does.
-# shellcheck source=selftests/runner/tap.sh disable=SC2317
+# shellcheck source=selftests/runner/tap.sh
 . ./tap.sh
 [ -n "${SRCTREE-}" ] || skip_all "needs the source tree"
 
