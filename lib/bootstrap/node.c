@@ -437,7 +437,8 @@ int node_run(struct bootstrap *node, const struct phase *phase, void *state)
 			expire(node, phase, state);
 		} else if (clock_now() >= publish_at) {
 			publish_status(node, phase, state, &slot, since);
-			publish_at = clock_now() + STATUS_PERIOD;
+			/* Only a hub's story changes, and a host may have thousands of the others. */
+			publish_at = node->is_hub ? clock_now() + STATUS_PERIOD : NO_DEADLINE;
 		}
 	}
 	status_unblocked(&slot);

@@ -79,30 +79,30 @@ static void await_cancelling(struct remote *remote, struct ucx_counter *counter)
 		remote->frozen = true;
 }
 
+/*
+ * Idle endpoints are left to go with the port. Disconnecting stops a queue pair twice, Soft-RoCE
+ * reports it each time, and UCX 1.13 aborts at the second report.
+ */
 void contacts_close(struct remote *remote)
 {
 	int n_pes = remote->instance->n_pes, count = 0;
 
 	for (int pe = 0; pe < n_pes; pe++) {
-		if (remote->contacts[pe]) {
-			hang_up(remote->contacts[pe]);
-			count++;
+		struct contact *contact = remote->contacts[pe];
+
+		count += contact != NULL;
+		if (contact && (contact->posted.pending || contact->flushing.pending)) {
+			hang_up(contact);
+			await_cancelling(remote, &contact->posted);
+			await_cancelling(remote, &contact->flushing);
 		}
 	}
 	log_message(LOG_INFO, "network: %" PRIu64 " messages sent, %d endpoints of %zu bytes made",
 		    remote->n_sent, count, sizeof(struct contact));
-	for (int pe = 0; pe < n_pes; pe++) {
-		struct contact *contact = remote->contacts[pe];
-
-		if (!contact)
-			continue;
-		await_cancelling(remote, &contact->posted);
-		await_cancelling(remote, &contact->flushing);
-		if (remote->frozen)
-			return;
-		spans_close(remote, &contact->spans);
-		remote->contacts[pe] = NULL;
-		free(contact);
+	for (int pe = 0; pe < n_pes && !remote->frozen; pe++) {
+		if (remote->contacts[pe])
+			spans_close(remote, &remote->contacts[pe]->spans);
+		free(remote->contacts[pe]);
 	}
 }
 

@@ -62,7 +62,7 @@ struct ucx_plugin {
 	struct plugin plugin;
 	struct ucx_port *(*open)(const struct ucx_events *events, struct ucx_info *info,
 				 struct reason *why);
-	/* Endpoints, keys and regions must be gone. */
+	/* Keys and regions must be gone. Endpoints go with it, and tell their watchers nothing. */
 	void (*close)(struct ucx_port *port);
 
 	/* Returns whether anything happened. */

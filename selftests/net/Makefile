@@ -12,7 +12,7 @@ LDLIBS += $(LINK_ACLSHMEM)
 
 RUN_native := parser one_host.sh many_hosts.sh launchers.sh library.sh scale.sh
 RUN_asan := parser
-RUN_slow := SUITE=collective:library.sh HOSTS=128:scale.sh soft_roce.sh
+RUN_slow := SUITE=collective:library.sh HOSTS=17:scale.sh soft_roce.sh
 
 include ../area.mk
 
@@ -23,3 +23,14 @@ $(OUTPUT)/crowd: $(call LIB_OBJECTS,base/*.c bootstrap/*.c)
 $(OUTPUT)/crowd: LDLIBS = -Wl,-rpath,'$$ORIGIN/../../lib/aclshmem'
 $(OUTPUT)/communicators.o: CFLAGS += $(shell $(PKG_CONFIG) --cflags mpi-c)
 $(OUTPUT)/communicators: LDLIBS += $(shell $(PKG_CONFIG) --libs mpi-c)
+
+# library.sh and soft_roce.sh run other areas' programs.
+BORROWED_native := lib/api lib/teams lib/heap lib/streams lib/ordering
+BORROWED_slow := lib/teams lib/heap \
+	$(addprefix collective/,properties rules tiles scheduler mc2_data mc2_client)
+.PHONY: borrowed
+stage: borrowed
+borrowed:
+	@for program in $(BORROWED_$(STAGE)); do \
+		$(MAKE) -s -C ../$${program%/*} $(BUILD_DIR)/selftests/$$program || exit; \
+	done

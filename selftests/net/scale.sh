@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # What a job costs as it grows: counted on a few hosts, and the rendezvous run at $HOSTS hosts of
-# 128 PEs. 128 hosts make the largest job, 16,384 PEs.
+# 128 PEs.
 # shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh

@@ -4,7 +4,7 @@
 # the data can only go by RDMA.
 # shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
-PROGRAMS=('./transport 2 10' ../lib/teams ../lib/heap)
+PROGRAMS=('./transport 2 10' '../lib/teams nested' '../lib/heap second_heap')
 
 in_guest() {
 	local program rank pids status
