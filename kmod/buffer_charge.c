@@ -11,6 +11,7 @@
 
 #include "account.h"
 #include "buffer.h"
+#include "settings.h"
 
 struct folio_charge {
 	struct folio_charge *next; /* another payer's, for the same folio */
@@ -34,14 +35,16 @@ static bool fits_memlock(long locked, unsigned long nr_pages)
 	return locked + nr_pages <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
 }
 
-/* Refuses at once what is sure to be too much. */
+/* Refuses at once a buffer that is larger than a limit. A smaller one may be paid for already. */
 int aclshmem_buffer_may_charge(const struct aclshmem_payer *payer, unsigned long nr_pages)
 {
-	struct user_struct *user = payer->locked_by;
+	u64 bytes = nr_pages << PAGE_SHIFT;
 
-	if (user && !fits_memlock(atomic_long_read(&user->locked_vm), nr_pages))
+	if (payer->locked_by && !fits_memlock(0, nr_pages))
 		return -ENOBUFS;
-	return aclshmem_may_charge(payer->uid, ACLSHMEM_PINNED_BYTES, nr_pages << PAGE_SHIFT);
+	if (bytes > aclshmem_setting(user_pin_limit) || bytes > aclshmem_setting(pin_limit))
+		return -EDQUOT;
+	return 0;
 }
 
 /* RLIMIT_MEMLOCK is counted per user, in the total that io_uring and iommufd also use. */
@@ -84,7 +87,8 @@ static struct folio_charge *get_folio_charge(const struct aclshmem_payer *payer,
 		}
 	}
 
-	charge = kmalloc(sizeof(*charge), GFP_KERNEL_ACCOUNT);
+	/* Not accounted: a cgroup at its limit would keep everyone waiting for the lock. */
+	charge = kmalloc(sizeof(*charge), GFP_KERNEL);
 	if (!charge)
 		return ERR_PTR(-ENOMEM);
 	*charge = (struct folio_charge){ first, folio, *payer, 1 };

@@ -5,6 +5,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/pagemap.h>
 #include <net/genetlink.h>
 
 #ifndef HAVE_VM_FLAGS_SET
@@ -22,12 +23,17 @@ static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
 static inline int aclshmem_pin_for_reading(unsigned long address, int nr_pages, struct page **pages)
 {
 #ifdef HAVE_GUP_MUST_UNSHARE
-	int pinned = pin_user_pages_fast(address, nr_pages, FOLL_LONGTERM | FOLL_WRITE | FOLL_FORCE,
-					 pages);
+	int pinned = pin_user_pages_fast(address, nr_pages, FOLL_LONGTERM | FOLL_WRITE, pages);
 
 	if (pinned && pinned != -EFAULT)
 		return pinned;
+	/* FOLL_FORCE would also take a page that cannot be read. */
+	if (fault_in_readable(u64_to_user_ptr((u64)address), 1))
+		return -EFAULT;
 	nr_pages = 1;
+	pinned = pin_user_pages_fast(address, 1, FOLL_LONGTERM | FOLL_WRITE | FOLL_FORCE, pages);
+	if (pinned && pinned != -EFAULT)
+		return pinned;
 #endif
 	return pin_user_pages_fast(address, nr_pages, FOLL_LONGTERM, pages);
 }

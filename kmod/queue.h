@@ -77,6 +77,7 @@ struct aclshmem_queue {
 	struct aclshmem_hold hold;
 
 	bool failed;
+	bool rerun; /* someone found run_lock taken */
 	atomic_t transfers;
 	struct work_struct work;
 	wait_queue_head_t waiters;

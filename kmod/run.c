@@ -3,8 +3,9 @@
  * Runs a queue: issues its requests in order, and posts their completions in order. Whoever holds
  * run_lock does so, be it the task at the doorbell or a worker, and only for a bounded slice.
  *
- * Nothing is forgotten because whoever leaves work that could go on, or finds the lock taken,
- * kicks the worker, and the worker waits for the lock.
+ * Nobody waits for the lock to run the queue: its holder may be a task that is not being scheduled,
+ * and there are few workers. Nothing is forgotten because the holder kicks the worker if it leaves
+ * work that could go on, or if someone found the lock taken.
  */
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
@@ -129,28 +130,37 @@ static bool run(struct aclshmem_queue *queue, long budget)
 	return progress == ACLSHMEM_MORE;
 }
 
+/* Runs a slice, unless someone else is doing so. Returns true if the caller must see to the rest. */
+static bool try_to_run(struct aclshmem_queue *queue, long budget)
+{
+	bool more;
+
+	/* Pairs with the barrier below: either this gets the lock or its holder sees the flag. */
+	smp_store_mb(queue->rerun, true);
+	if (!mutex_trylock(&queue->run_lock))
+		return false;
+	/* Pairs with the line above: the run sees whatever made others set the flag. */
+	smp_store_mb(queue->rerun, false);
+	more = !queue->closing && run(queue, budget);
+	mutex_unlock(&queue->run_lock);
+	smp_mb(); /* pairs with the first barrier */
+	return more || READ_ONCE(queue->rerun);
+}
+
 void aclshmem_queue_work(struct work_struct *work)
 {
 	struct aclshmem_queue *queue = container_of(work, struct aclshmem_queue, work);
 
-	mutex_lock(&queue->run_lock);
 	/* Going to the back of the line after each slice is fair to other queues. */
-	if (!queue->closing && run(queue, FULL_SLICE))
+	if (try_to_run(queue, FULL_SLICE))
 		aclshmem_queue_kick(queue);
-	mutex_unlock(&queue->run_lock);
 	cond_resched();
 }
 
 /* Does small work now, and leaves the rest to the worker. */
 void aclshmem_queue_run_briefly(struct aclshmem_queue *queue)
 {
-	bool more = true;
-
-	if (mutex_trylock(&queue->run_lock)) {
-		more = run(queue, BRIEF_SLICE);
-		mutex_unlock(&queue->run_lock);
-	}
-	if (more)
+	if (try_to_run(queue, BRIEF_SLICE))
 		aclshmem_queue_kick(queue);
 }
 
@@ -166,20 +176,17 @@ static bool reached(struct aclshmem_queue *queue, u32 target)
  */
 int aclshmem_queue_wait(struct aclshmem_queue *queue, u32 target, ktime_t deadline)
 {
-	bool more = true;
 	ktime_t timeout;
 	int error;
 
-	while (more && mutex_trylock(&queue->run_lock)) {
-		more = run(queue, FULL_SLICE);
-		mutex_unlock(&queue->run_lock);
-		if (!more || reached(queue, target) || signal_pending(current) ||
-		    !aclshmem_time_left(deadline))
+	while (try_to_run(queue, FULL_SLICE)) {
+		if (reached(queue, target) || signal_pending(current) ||
+		    !aclshmem_time_left(deadline)) {
+			aclshmem_queue_kick(queue);
 			break;
+		}
 		cond_resched();
 	}
-	if (more)
-		aclshmem_queue_kick(queue);
 	if (reached(queue, target))
 		return 0;
 

@@ -62,6 +62,8 @@ DRIVER_TEST(register_checks_the_memory)
 	EXPECT_EQ(-EFAULT, buffer_register(self->pe, memory, 2 * CHUNK, 0));
 	EXPECT_EQ(-EFAULT, buffer_register(self->pe, memory, UINT64_MAX, 0));
 	EXPECT_EQ(-EFAULT, buffer_register(self->pe, MAP_FAILED, 2, 0));
+	ASSERT_EQ(0, mprotect(memory + PAGE, PAGE, PROT_NONE));
+	EXPECT_EQ(-EFAULT, buffer_register(self->pe, memory, 2 * PAGE, ACLSHMEM_BUFFER_READ_ONLY));
 	EXPECT_EQ(pinned, pinned_bytes());
 }
 
@@ -131,6 +133,9 @@ DRIVER_TEST(a_huge_page_is_charged_whole_and_once)
 		EXPECT_EQ(-ENOBUFS, buffer_register(self->pe, self->heap[0], 1, 0));
 		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ CHUNK, CHUNK }));
 		first = buffer_register(self->pe, self->heap[0], 1, 0);
+		/* The limit is used up, but this page is paid for. */
+		EXPECT_EQ(0, buffer_unregister(self->pe,
+					       buffer_register(self->pe, self->heap[0], CHUNK, 0)));
 		ASSERT_EQ(0, become(0));
 		EXPECT_EQ(0, buffer_unregister(self->pe, second));
 		second = first;

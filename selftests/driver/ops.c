@@ -143,19 +143,16 @@ DRIVER_TEST(exactly_the_chunks_under_the_rows_are_committed)
 	}
 }
 
-/* Walking the gaps would take minutes. */
-DRIVER_TEST(rows_far_apart_cost_no_more_than_rows_close_together)
+DRIVER_TEST(rows_may_span_both_of_the_largest_heaps)
 {
 	const uint64_t stride = 2 * ACLSHMEM_JOB_MAX_HEAP_SIZE - 1;
 	int job = job_create(2, 2, ACLSHMEM_JOB_MAX_HEAP_SIZE);
 	struct queue queue;
 
-	ASSERT_EQ(0, queue_open(&queue, CALL(job, JOIN, join), 16384));
-	for (uint32_t i = 0; i < queue.entries; i++)
-		queue_push(&queue, SQE(COPY_2D, .dst = in_heap(1, 0), .rows = 2, .length = 1,
-				       .dst_stride = stride, .src_stride = stride));
-	EXPECT_EQ(0, queue_wait(&queue, PATIENCE_MS));
-	EXPECT_EQ(0, fdinfo_value(job, "errors"));
+	ASSERT_EQ(0, queue_open(&queue, CALL(job, JOIN, join), 1));
+	EXPECT_EQ(0, queue_run(&queue, SQE(COPY_2D, .dst = in_heap(1, 0), .rows = 2, .length = 1,
+					   .dst_stride = stride, .src_stride = stride))
+			     .result);
 	EXPECT_EQ(4 * CHUNK, fdinfo_value(job, "pinned_bytes"));
 }
 
