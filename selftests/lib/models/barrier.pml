@@ -13,7 +13,12 @@
 #else
 #define ARRIVAL(member) (1 + CPUS + 2 * member + round % 2)
 #endif
+#define STAMP(member) (1 + 3 * CPUS + 2 * member + round % 2)
+#ifdef PAIR
+#define WORDS (1 + 5 * CPUS)
+#else
 #define WORDS (1 + 3 * CPUS)
+#endif
 
 /* The library keeps 4 bits of the round's number. Two must do, and wrap within the model. */
 #ifdef SHORT_NUMBER
@@ -46,8 +51,21 @@ proctype member(byte me)
 	for (round : 1 .. ROUNDS) {
 		atomic {
 			store(DATA(me), round);
+#ifdef PAIR
+			store(STAMP(me), round);
+#endif
 			store(ARRIVAL(me), NUMBER)
 		}
+#ifdef PAIR
+		/* pair_has_arrived(): the peer's stamp stands for its word. */
+		atomic {
+			seen = 1 - me;
+			load(STAMP(seen), ticket);
+			next = (ticket == round -> CPUS : 0);
+			seen = 0;
+			ticket = 0
+		}
+#endif
 		do
 		:: all_arrived();
 			if
