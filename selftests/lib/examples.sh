@@ -4,7 +4,6 @@
 . ./tap.sh
 
 # runs STATUS LINES PES EXAMPLE: the job ends with STATUS after LINES lines that say "ok".
-# shellcheck disable=SC2317 # check calls it.
 runs() {
 	output=$(../../bin/aclshmem-run --timeout 100 -n "$3" "../../examples/$4" 2>&1)
 	status=$?

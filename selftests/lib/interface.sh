@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # What the library exports, and that its headers compile cleanly. promised/ lists the API's names.
-# shellcheck disable=SC2317 # check calls the functions.
 . ./tap.sh
 [ -n "$SRCTREE" ] || skip_all "needs the source tree"
 export LC_ALL=C

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Has spin search every interleaving of the models, and find the fault in each broken variant.
-# shellcheck disable=SC2317 # check calls the functions.
 . ./tap.sh
 [ -n "$SRCTREE" ] || skip_all "needs the source tree"
 work=$(mktemp -d)
