@@ -2,6 +2,7 @@
 #include "measure.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "api.h"
@@ -84,21 +85,41 @@ struct timing measure(const struct plan *plan, measured_fn *run, void *arg)
 	return (struct timing){ .median = ns[plan->samples / 2], .best = ns[0] };
 }
 
-static unsigned char pattern_byte(size_t at, unsigned int seed)
+/* A prime, so that no likely misplacement maps the pattern onto itself. */
+#define PERIOD 65521
+
+/* The pattern from position at on. Shortens *bytes to what follows without a break. */
+static const char *pattern_at(size_t at, unsigned int seed, size_t *bytes)
 {
-	return (((uint32_t)at + seed * 0x51ed27U) * 0x9e3779b1U) >> 24 | 1;
+	static char period[PERIOD];
+	const size_t phase = (at + seed * 4099UL) % PERIOD;
+
+	if (!period[0])
+		for (uint32_t i = 0, random = 1; i < PERIOD; i++) {
+			random = random * 1664525 + 1013904223;
+			period[i] = (char)(random >> 24 | 1);
+		}
+	if (*bytes > PERIOD - phase)
+		*bytes = PERIOD - phase;
+	return period + phase;
 }
 
 void pattern_fill(void *buffer, size_t bytes, unsigned int seed)
 {
-	for (size_t i = 0; i < bytes; i++)
-		((unsigned char *)buffer)[i] = pattern_byte(i, seed);
+	for (size_t done = 0, part; (part = bytes - done); done += part) {
+		const char *pattern = pattern_at(done, seed, &part);
+
+		memcpy((char *)buffer + done, pattern, part);
+	}
 }
 
 bool pattern_matches(const void *buffer, size_t start, size_t bytes, unsigned int seed)
 {
-	for (size_t i = 0; i < bytes; i++)
-		if (((const unsigned char *)buffer)[i] != pattern_byte(start + i, seed))
+	for (size_t done = 0, part; (part = bytes - done); done += part) {
+		const char *pattern = pattern_at(start + done, seed, &part);
+
+		if (memcmp((const char *)buffer + done, pattern, part) != 0)
 			return false;
+	}
 	return true;
 }

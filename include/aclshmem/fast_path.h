@@ -20,8 +20,8 @@ ACLSHMEMX_HELPER bool aclshmemx_fast_find(const void *symmetric, int pe,
 	if (!ACLSHMEMX_LIKELY((unsigned int)pe < ACLSHMEM_MAX_PES))
 		return false;
 	*peer = __atomic_load_n(&aclshmemx_abi.peers, __ATOMIC_ACQUIRE) + (unsigned int)pe;
-	offset = (uintptr_t)symmetric - (*peer)->own_heap;
-	if (!ACLSHMEMX_LIKELY(offset < (*peer)->limit))
+	offset = (uintptr_t)symmetric - __atomic_load_n(&(*peer)->own_heap, __ATOMIC_RELAXED);
+	if (!ACLSHMEMX_LIKELY(offset < __atomic_load_n(&(*peer)->limit, __ATOMIC_RELAXED)))
 		return false;
 	*remote = (*peer)->heap + offset;
 	return true;

@@ -13,11 +13,14 @@
 /* No product or sum of a few numbers below this overflows. */
 #define SHORTCUT_LIMIT (1U << 20)
 
-static inline bool shortcut_find(const void *symmetric, size_t bytes, int pe,
-				 const struct aclshmemx_abi_peer **peer, char **remote)
+/* Whether these bytes lie in the DEVICE_SIDE heap, or else start in neither heap. */
+static inline bool shortcut_fits(const struct aclshmemx_abi_peer *peer, const void *address,
+				 size_t bytes)
 {
-	return aclshmemx_fast_find(symmetric, pe, peer, remote) &&
-	       (size_t)(*remote - (*peer)->heap) + bytes < (*peer)->limit + ACLSHMEMX_ABI_SMALL;
+	const size_t offset = (uintptr_t)address - peer->own_heap;
+	const size_t heap_size = peer->limit + ACLSHMEMX_ABI_SMALL - 1;
+
+	return offset >= BACKEND_HEAPS * heap_size || offset + bytes <= heap_size;
 }
 
 /*
@@ -29,7 +32,8 @@ static inline __attribute__((always_inline)) const struct aclshmemx_abi_peer *sh
 	size_t rows, size_t size, int pe, int how)
 {
 	const bool get = how & ACLSHMEMX_ABI_GET;
-	const size_t extent = ((rows - 1) * (get ? src_stride : dst_stride) + length) * size;
+	const size_t dst_bytes = ((rows - 1) * dst_stride + length) * size;
+	const size_t src_bytes = ((rows - 1) * src_stride + length) * size;
 	const struct aclshmemx_abi_peer *peer;
 	char *remote;
 
@@ -40,10 +44,11 @@ static inline __attribute__((always_inline)) const struct aclshmemx_abi_peer *sh
 	    ((how & ACLSHMEMX_ABI_NBI) && length * size >= instance_current()->offload_size))
 		return NULL;
 	if (unlikely(!(get ? dst : src) ||
-		     !shortcut_find(get ? src : dst, extent, pe, &peer, &remote)))
+		     !aclshmemx_fast_find(get ? src : dst, pe, &peer, &remote) ||
+		     !shortcut_fits(peer, dst, dst_bytes) || !shortcut_fits(peer, src, src_bytes)))
 		return NULL;
 	if (rows == 1)
-		copy_bytes(get ? dst : remote, get ? remote : src, extent);
+		copy_bytes(get ? dst : remote, get ? remote : src, dst_bytes);
 	else
 		copy_rows(get ? dst : remote, get ? remote : src, dst_stride * size,
 			  src_stride * size, length * size, rows);

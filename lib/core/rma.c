@@ -88,14 +88,14 @@ ALWAYS_INLINE bool extent_overflows(const struct transfer *transfer, size_t pitc
 	       __builtin_add_overflow(extent, transfer->row_bytes, &extent);
 }
 
-/* With ACLSHMEM_CHECK, a local buffer that happens to lie in the heap is checked too. */
+/* A local buffer that starts in the heap must end there, or it would reach another heap. */
 ALWAYS_INLINE int check_local(struct instance *instance, const char *call, const char *name,
 			      const void *address, size_t bytes)
 {
 	if (unlikely(!address))
 		return error_raise(ACLSHMEM_INVALID_PARAM, "%s: %s is NULL", call, name);
-	if (unlikely(instance->check_blocks) && rma_is_symmetric(instance, address, 1))
-		return check_range_closely(instance, call, name, address, bytes);
+	if (rma_is_symmetric(instance, address, 1))
+		return check_range(instance, call, name, address, bytes);
 	return 0;
 }
 

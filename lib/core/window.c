@@ -60,10 +60,11 @@ int window_open(struct instance *instance)
 
 		if (local < 0)
 			continue;
-		peer->own_heap = (uintptr_t)instance->own_heap;
+		__atomic_store_n(&peer->own_heap, (uintptr_t)instance->own_heap, __ATOMIC_RELAXED);
 		peer->heap = backend_heaps_of(&instance->backend, local);
 		peer->bell = (const uint32_t *)&instance->control.records[local].bell.word;
-		peer->limit = instance->heap_size - ACLSHMEMX_ABI_SMALL + 1;
+		__atomic_store_n(&peer->limit, instance->heap_size - ACLSHMEMX_ABI_SMALL + 1,
+				 __ATOMIC_RELAXED);
 	}
 	return 0;
 }
@@ -73,7 +74,7 @@ void window_close(struct instance *instance)
 	if (!instance->window)
 		return;
 	for (int pe = 0; pe < instance->n_pes; pe++)
-		instance->window->peers[pe].limit = 0;
+		__atomic_store_n(&instance->window->peers[pe].limit, 0, __ATOMIC_RELAXED);
 	instance->window->instance = NULL;
 }
 

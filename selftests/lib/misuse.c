@@ -114,6 +114,8 @@ PE_TEST(a_range_that_leaves_the_heap)
 		REFUSED("heap", aclshmem_getmem, source, end - bytes + 1, bytes, next_pe);
 	}
 	REFUSED("2097153", aclshmem_putmem, heap, heap, HEAP + 1, next_pe);
+	REFUSED("heap", aclshmem_getmem, end - 256, heap, 512, next_pe);
+	REFUSED("heap", aclshmem_iget8, end - 256, heap, 256, 1, 2, next_pe);
 	REFUSED("heap", aclshmem_int64_p, (int64_t *)(end - 4), 1, next_pe);
 	REFUSED("heap", aclshmem_iput8, heap, source, HEAP, 1, 2, next_pe);
 	REFUSED("heap", aclshmem_iget8, source, heap + 2, 1, HEAP / 2 - 1, 3, next_pe);
