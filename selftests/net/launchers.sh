@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Jobs under Open MPI's mpirun, through PMIx and through MPI.
-# shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The selftests that $PROGRAMS names, with each PE on the host that $LAYOUT gives: by default, the
 # library's own, as 2 hosts with 2 PEs each.
-# shellcheck disable=SC2317 # the cases are called through check
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh
@@ -20,7 +19,7 @@ passes() {
 	done
 	for pid in "${pids[@]}"; do wait "$pid" || status=1; done
 	echo "# $1: $(grep '^ok' "$work/0.log" | grep -vc SKIP) tests passed"
-	[ $status = 0 ] && grep -q '^ok' "$work/0.log" && return
+	[ "$status" = 0 ] && grep -q '^ok' "$work/0.log" && return
 	tail -n 8 "$work"/*.log | sed 's/^/# /'
 	return 1
 }

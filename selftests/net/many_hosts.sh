@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Jobs over several hosts: admission, the transport and failures.
-# shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh
@@ -12,7 +11,7 @@ ADDRESS=tcp://10.9.0.1:8666
 
 # pe HOST RANK SIZE OPTION...
 pe() {
-	host=$1 start "${name:-$2}" ./pe -a $ADDRESS -r "$2" -n "$3" "${@:4}"
+	host=$1 start "${label:-$2}" ./pe -a "$ADDRESS" -r "$2" -n "$3" "${@:4}"
 }
 
 # Two hosts with two PEs each. PEs 0 and 2 come first, and so hold the link between the hosts.
@@ -35,7 +34,7 @@ address_works() {
 ranks_are_scattered_and_PE_0_is_last() {
 	local rank
 
-	for rank in 4 3 2 1; do pe $((rank % 3)) $rank 5; done
+	for rank in 4 3 2 1; do pe $((rank % 3)) "$rank" 5; done
 	eventually unix_sockets 1 || return
 	pe 0 0 5
 	ends 0 '2 here' 0 1 3 4 && ends 0 '1 here' 2
@@ -102,7 +101,7 @@ certificate_is_refused() {
 	local good=$((1 - $2))
 
 	with_tls good ca.crt "tlsCrlFile: $work/ca.crl"
-	pe $good $good 2 "${tls[@]}"
+	pe "$good" "$good" 2 "${tls[@]}"
 	with_tls "$1" ca.crt,other-ca.crt
 	pe "$2" "$2" 2 "${tls[@]}"
 	ends 2 "refused each other.*$3" 1
@@ -160,7 +159,7 @@ transport_works() {
 	local -x WORLD_SIZE=4 MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK
 
 	for RANK in 0 1 2 3; do
-		host=$(($1 == 1 ? 0 : RANK / 2)) ACLSHMEM_ENGINE=$2 start $RANK ./transport "$1"
+		host=$(($1 == 1 ? 0 : RANK / 2)) ACLSHMEM_ENGINE=$2 start "$RANK" ./transport "$1"
 	done
 	ends 0 'all passed' 0 1 2 3
 }
@@ -228,7 +227,7 @@ cut_link_is_reported() {
 	ends 69 'PE [23] .*link' 0 1 && ends 69 'PE [01] .*link' 2 3
 	status=$?
 	bridge link set dev port1 state forwarding
-	return $status
+	return "$status"
 }
 
 make_certificates

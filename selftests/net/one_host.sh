@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The rendezvous on a machine that has only loopback.
-# shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh
@@ -13,7 +12,7 @@ OTHER_USER=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 # pe RANK SIZE OPTION...
 pe() {
-	start "${name:-$1}" ./pe -a $ADDRESS -r "$1" -n "$2" "${@:3}"
+	start "${label:-$1}" ./pe -a "$ADDRESS" -r "$1" -n "$2" "${@:3}"
 }
 
 PEs_start_in_order() {
@@ -21,7 +20,7 @@ PEs_start_in_order() {
 
 	for rank; do
 		pe "$rank" 3
-		[ $((++count)) = 3 ] || eventually unix_sockets $count || return
+		[ $((++count)) = 3 ] || eventually unix_sockets "$count" || return
 	done
 	ends 0 'of 3, 3 here' 0 1 2
 }
@@ -66,7 +65,7 @@ bad_setting_is_named() {
 one_port_is_reused_at_once() {
 	local rank
 
-	for rank in 0 1 2; do pe $rank 3 -R 30; done
+	for rank in 0 1 2; do pe "$rank" 3 -R 30; done
 	succeed 0 1 2 && [ "$(grep -c 'of 3' "$work/2.log")" = 30 ]
 }
 
@@ -74,10 +73,10 @@ jobs_and_instances_run_side_by_side() {
 	local rank
 
 	for rank in 1 0; do
-		name=a$rank pe $rank 2
-		name=b$rank pe $rank 2 -a tcp://127.0.0.1:8667
-		name=c$rank pe $rank 2 -i 7
-		name=d$rank pe $rank 2 -i 8 -a tcp://127.0.0.1:0
+		label=a$rank pe "$rank" 2
+		label=b$rank pe "$rank" 2 -a tcp://127.0.0.1:8667
+		label=c$rank pe "$rank" 2 -i 7
+		label=d$rank pe "$rank" 2 -i 8 -a tcp://127.0.0.1:0
 	done
 	succeed {a,b,c,d}{0,1}
 }
@@ -122,7 +121,7 @@ missing_PEs_are_named_on_every_PE() {
 duplicate_rank_is_named() {
 	pe 0 3
 	pe 1 3
-	name=twin pe 1 3
+	label=twin pe 1 3
 	ends 2 'duplicate rank.* PE 1' 0 1 twin
 }
 
@@ -152,9 +151,9 @@ death_during_init_is_named() {
 	local rank survivors=()
 
 	for rank in 0 1 2; do
-		pe $rank 4 -t 600
+		pe "$rank" 4 -t 600
 		eventually unix_sockets $((rank + 1)) || return
-		[ $rank = "$1" ] || survivors+=("$rank")
+		[ "$rank" = "$1" ] || survivors+=("$rank")
 	done
 	eventually is_asleep 2 && eventually is_asleep 0 && eventually is_asleep 2 || return
 	stop "$1"
@@ -206,7 +205,7 @@ each_PE_has_its_own_PID_namespace() {
 	local rank
 
 	for rank in 0 1 2; do
-		start $rank unshare --pid --kill-child ./pe -a $ADDRESS -r $rank -n 3
+		start "$rank" unshare --pid --kill-child ./pe -a "$ADDRESS" -r "$rank" -n 3
 	done
 	succeed 0 1 2
 }

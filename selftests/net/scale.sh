@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What a job costs as it grows: counted on a few hosts, and the rendezvous run at $HOSTS hosts of
 # 128 PEs.
-# shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 . ./hosts.sh
 . ./tap.sh
@@ -17,11 +16,11 @@ barriers() {
 	local rank last=$((2 * $1 - 1))
 
 	for ((rank = 0; rank <= last; rank++)); do
-		SHMEM_LOG_LEVEL=INFO host=$((rank / 2)) start $rank ./pe -a $ADDRESS -r $rank \
+		SHMEM_LOG_LEVEL=INFO host=$((rank / 2)) start "$rank" ./pe -a "$ADDRESS" -r "$rank" \
 			-n $((2 * $1)) -p "$2" barriers
 	done
 	for ((rank = 0; rank <= last; rank++)); do
-		succeed $rank || return
+		succeed "$rank" || return
 		read -r "messages[$rank]" "endpoints[$rank]" < <(
 			sed -En 's/.*network: ([0-9]+) messages sent, ([0-9]+) endpoints.*/\1 \2/p' \
 				"$work/$rank.log")
@@ -44,7 +43,7 @@ PEs_meet() {
 	local host began=$SECONDS
 
 	for ((host = 0; host < HOSTS; host++)); do
-		start $host ./crowd $ADDRESS $host "$HOSTS" 128
+		start "$host" ./crowd "$ADDRESS" "$host" "$HOSTS" 128
 	done
 	# shellcheck disable=SC2046
 	ends 0 '' $(seq 0 $((HOSTS - 1))) && echo "# in $((SECONDS - began)) s"

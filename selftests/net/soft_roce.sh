@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Two guests with the module loaded and two PEs each, joined by Soft-RoCE. UCX_TLS is not set, so
 # the data can only go by RDMA.
-# shellcheck disable=SC2317 # the cases are called through try
 # shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/../runner
 PROGRAMS=('./transport 2 10' '../lib/teams nested' '../lib/heap second_heap')
 
@@ -20,7 +19,8 @@ in_guest() {
 	for program in "${PROGRAMS[@]}"; do
 		pids=() status=0
 		for rank in $((2 * $1)) $((2 * $1 + 1)); do
-			RANK=$rank $program &
+			# shellcheck disable=SC2086 # it has arguments
+			RANK=$rank timeout 300 $program &
 			pids+=($!)
 		done
 		for rank in 0 1; do wait "${pids[rank]}" || status=$?; done
