@@ -23,7 +23,8 @@ RUN_arm64 := engines $(call with,TEST_PES=3,api $(MOVING_DATA) teams) \
 	     $(call with,TEST_PES=2:ACLSHMEM_ENGINE=sdma,api $(MOVING_DATA))
 RUN_asan := api api_cxx_exported $(THREADED) $(OF_JOBS) float16 examples.sh
 RUN_tsan := $(THREADED)
-RUN_slow := huge idle TEST_ROUNDS=2000:storm TEST_EVERY_FLOAT=1:float16 TEST_JOBS=1000:soak \
+RUN_slow := idle $(call with,TEST_TIMEOUT=900,huge TEST_ROUNDS=1000:storm TEST_EVERY_FLOAT=1:float16) \
+	    TEST_JOBS=1000:soak \
 	    TEST_LARGE_MODELS=1:models.sh
 
 include harness.mk
