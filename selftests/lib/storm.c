@@ -155,13 +155,16 @@ static void weather_the_storm(int unused)
 	job_post(WORD_HANDLING + my_pe, 1);
 	for (int init = 0; init < INITS; init++)
 		do_everything(init);
+	/* LeakSanitizer stops the process at exit, and hangs if a SIGCONT cancels that. */
+	job_post(WORD_DONE, 1);
+	job_await(WORD_CALM);
 }
 
-static bool has_ended(pid_t pid)
+static bool any_has_ended(void)
 {
 	siginfo_t info = { 0 };
 
-	CHECK_OK(waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT));
+	CHECK_OK(waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT));
 	return info.si_pid;
 }
 
@@ -173,7 +176,8 @@ JOB_TEST(everything_at_once_under_signals)
 	job = job_start(PES, weather_the_storm, 0, JOB_NO_INIT);
 	for (int pe = 0; pe < PES; pe++)
 		job_await(WORD_HANDLING + pe);
-	for (pid_t pid; pid = job->process[test_random_below(PES)].pid, !has_ended(pid);) {
+	while (!__atomic_load_n(&job_shared[WORD_DONE], __ATOMIC_RELAXED) && !any_has_ended()) {
+		pid_t pid = job->process[test_random_below(PES)].pid;
 		bool stop = !test_random_below(8);
 
 		kill(pid, stop ? SIGSTOP : test_random_below(2) ? SIGUSR1 : SIGUSR2);
@@ -182,6 +186,7 @@ JOB_TEST(everything_at_once_under_signals)
 		if (stop)
 			kill(pid, SIGCONT);
 	}
+	job_post(WORD_CALM, 1);
 	job_wait(job);
 	CHECK_JOB_OK(job);
 }
