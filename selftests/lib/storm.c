@@ -18,6 +18,8 @@ enum {
 	MESSAGE = 3 * 4096
 };
 enum {
+	WORD_DONE,
+	WORD_CALM,
 	WORD_HANDLING
 };
 
