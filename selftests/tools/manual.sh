@@ -73,23 +73,25 @@ compile() {
 	"${compiler[@]}" -Wall -Werror -Wno-unused -Iinclude -Iinclude/uapi "$@"
 }
 
-# A block is a program, or else definitions or statements that may take the usual headers as read.
+# A block is a program, definitions or statements. One with no #include takes the usual headers.
 builds() {
-	local headers=(-include{shmem.h,acl/acl.h,stdio.h,stdlib.h,string.h} -fsyntax-only)
+	local headers=(-include{shmem.h,acl/acl.h,stdio.h,stdlib.h,string.h})
 
+	! grep -q '^#include' "$1" || headers=()
 	if grep -q '^int main(' "$1"; then
-		compile "$1" -L"$build/lib" -laclshmem -Wl,-rpath,"$build/lib" -lm -o "${1%.*}"
-	elif ! compile "$1" "${headers[@]}" 2>"$T/out"; then
+		compile "$1" "${headers[@]}" -L"$build/lib" -laclshmem -Wl,-rpath,"$build/lib" -lm -o "${1%.*}"
+	elif ! compile "$1" "${headers[@]}" -fsyntax-only 2>"$T/out"; then
 		sed -i -e '1i int statements(void) {' -e '$a return 0; }' "$1"
-		compile "$1" "${headers[@]}"
+		compile "$1" "${headers[@]}" -fsyntax-only
 	fi
 }
 
 the_code_in_the_docs_compiles_and_its_main_programs_run() {
 	extract_code
 	for block in "$T"/*.c*; do
-		builds "$block"
+		builds "$block" || broken+=" ${block##*/}"
 	done
+	[ -z "$broken" ] || { echo "do not compile:$broken" && false; }
 	exits 0 "$run" -n 3 --timeout 60 "$T/aclshmem.7"
 	says '^PE 0 got "hello from PE 2"$'
 	for program in "$T"/{README.md,porting.md}-*; do
