@@ -44,7 +44,8 @@ a_program_links_the_static_library() {
 
 a_plug_in_is_found_without_any_setting() {
 	build_with_cc
-	LD_DEBUG=files LD_DEBUG_OUTPUT=$T/loader ACLSHMEM_ENGINE=roce runs "$T/hello"
+	export ACLSHMEM_ENGINE=roce UCX_TLS=tcp UCX_NET_DEVICES=lo
+	LD_DEBUG=files LD_DEBUG_OUTPUT=$T/loader runs "$T/hello"
 	grep -q "calling init: $prefix/lib/aclshmem/aclshmem-ucx.so" "$T"/loader.*
 }
 
@@ -53,7 +54,7 @@ the_tools_and_the_manual_work() {
 		"$prefix/bin/$tool" --version
 		man -M "$prefix/share/man" -w "$tool"
 	done
-	man -M "$prefix/share/man" aclshmem_int32_put | grep 'copy to or from a PE'
+	man -M "$prefix/share/man" aclshmem_int32_put | grep -F "void aclshmem_NAME_put("
 }
 
 DESTDIR_stages_the_same_files() {
