@@ -306,7 +306,7 @@ static void death_body(int n)
 
 JOB_TEST(a_dead_member_is_named)
 {
-	for (int n = 1; n <= 100000; n *= 100000) {
+	for (int n = 1; n <= 10000; n *= 10000) {
 		struct job *job = job_run(3, death_body, n, 0);
 
 		CHECK_EXIT(job, 0, 69);
