@@ -7,7 +7,7 @@ COMMON_OBJS := model.o
 RUN_native := $(TEST_GEN_PROGS) $(TEST_PROGS)
 RUN_guest := $(addprefix TEST_PES=2:,tiles mc2_data ACLSHMEM_ENGINE=sdma:properties)
 RUN_arm64 := kernels $(addprefix TEST_PES=3:,properties tiles scheduler mc2_data)
-RUN_asan := $(TEST_GEN_PROGS)
+RUN_asan := $(RUN_native)
 RUN_tsan := $(addprefix TEST_PES=2:,rules scheduler mc2_client)
 
 CFLAGS += -I$(TOP)/lib
