@@ -69,8 +69,8 @@ function count_in_mean(slow, fast) {
 	}
 }
 
-# Sets time[] and variant[] to the best of one row at each place: near, far or any. Sets place to
-# the one at which we can be compared with the most variants.
+# Sets time[] and variant[] to the best of one row at each class of distance, and at any. Sets
+# place to the nearest class at which we can be compared with the most variants.
 function gather(work, job,    i, field, at, seen, count) {
 	split("", time)
 	split("", variant)
@@ -79,14 +79,16 @@ function gather(work, job,    i, field, at, seen, count) {
 		split(record[i], field)
 		if (field[3] != work || field[4] != job)
 			continue
-		at = field[6] > 2 * nearest ? "far" : "near"
+		at = field[6] ? int(log(field[6] / nearest) / log(1.8)) : 0
 		count[at] += !seen[at, field[2]]++
 		distance[at] = field[6]
 		keep_best(field, at)
 		keep_best(field, "any")
 	}
-	place = comparable("near") && (!comparable("far") || count["near"] >= count["far"]) ? "near" : \
-		comparable("far") ? "far" : "any"
+	place = "any"
+	for (at = 0; at < 32; at++)
+		if (comparable(at) && count[at] > count[place])
+			place = at
 }
 
 function keep_best(field, at) {

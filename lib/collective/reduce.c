@@ -15,6 +15,7 @@
 /* Past this, reading every member's payload costs more than a second round. */
 #define ALL_PAYLOADS_BYTES (8 * KIB)
 #define WINDOW_PIECES 16
+#define SLICE_PIECE (4 * KIB)
 
 static struct reduction job_of(const struct run *run, const char *const *sources,
 			       char *const *dests, int dest_count)
@@ -95,15 +96,26 @@ static size_t slice_start(const struct run *run, size_t rank)
 	return MIN((MAX(start, lead) - lead) / run->size, run->args->count);
 }
 
+/* Storing a cached piece to one dest at a time is quicker than writing to all of them at once. */
 static void reduce_slice(const struct run *run)
 {
 	const struct team *team = run->team;
+	const size_t piece = SLICE_PIECE / run->size, end = slice_start(run, team->rank + 1);
+	char *const own = run->args->dest;
 	const char *sources[team->size], *dests[team->size];
-	struct reduction job = job_of(run, sources, (char *const *)dests, team->size);
+	struct reduction job = job_of(run, sources, &own, 1);
 
 	find_on_host(team, run->args->source, sources);
-	find_on_host(team, run->args->dest, dests);
-	reduce(&job, slice_start(run, team->rank), slice_start(run, team->rank + 1));
+	find_on_host(team, own, dests);
+	for (size_t at = slice_start(run, team->rank); at < end; at += piece) {
+		const size_t count = MIN(piece, end - at), offset = at * run->size;
+
+		reduce(&job, at, at + count);
+		for (int i = 0; i < team->size; i++)
+			if (i != team->rank)
+				copy_bytes((char *)dests[i] + offset, own + offset,
+					   count * run->size);
+	}
 }
 
 /* For leaders. Pieces stream up the tree; waiting for their result bounds what peers must buffer. */
