@@ -56,7 +56,8 @@ static inline bool is_plain(const void *ivar, size_t size, int cmp)
 		TYPE seen = 0;									\
 												\
 		if (!is_plain(ivar, sizeof(TYPE), cmp) || !stream_all_idle() ||			\
-		    !WAIT_BRIEFLY(instance_current(), holds_##NAME(ivar, cmp, value, &seen)))	\
+		    !WAIT_BRIEFLY(instance_current(), WAIT_EAGER_TURNS,				\
+				  holds_##NAME(ivar, cmp, value, &seen)))			\
 			watch_one(call, SCAN(TYPE, ivar, 1, NULL, &value, false), 0, &seen);	\
 		return seen;									\
 	}											\

@@ -262,8 +262,9 @@ int round_on_host(struct round *round)
 	if (likely(line_is_ours))
 		atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
 	if (!line_is_ours || team->instance->crowded ||
-	    !WAIT_BRIEFLY(team->instance, round->pair ? pair_has_arrived(team, word) :
-							count_arrivals(team, &tally))) {
+	    !WAIT_BRIEFLY(team->instance, 0,
+			  round->pair ? pair_has_arrived(team, word) :
+					count_arrivals(team, &tally))) {
 		uint64_t differences;
 		int error = await_arrivals(round, word, line_is_ours, &differences);
 

@@ -54,19 +54,27 @@ struct wait {
 int wait_until_ready(struct wait *wait);
 
 #define WAIT_SPIN_TURNS 32
+/*
+ * Looks with no pause between, for a word in a line of its own: a ping-pong gains 6%. On a line that
+ * others must also write, as in a round, they only get in the way.
+ */
+#define WAIT_EAGER_TURNS 256
 
 /*
  * Whether @condition becomes true during the spin with which a wait begins. The hottest callers try
  * this first, since filling in a struct wait takes as long as a line takes to cross CPUs.
  */
-#define WAIT_BRIEFLY(instance, condition)                                                    \
-	({                                                                                   \
-		int turns = (instance)->crowded || (instance)->remote ? 0 : WAIT_SPIN_TURNS; \
-		bool met;                                                                    \
-                                                                                             \
-		while (!(met = (condition)) && turns--)                                      \
-			cpu_relax();                                                         \
-		met;                                                                         \
+#define WAIT_BRIEFLY(instance, eager_turns, condition)                  \
+	({                                                              \
+		int turns = (instance)->crowded || (instance)->remote ? \
+				    0 :                                 \
+				    (eager_turns) + WAIT_SPIN_TURNS;    \
+		bool met;                                               \
+                                                                        \
+		while (!(met = (condition)) && turns--)                 \
+			if (turns < WAIT_SPIN_TURNS)                    \
+				cpu_relax();                            \
+		met;                                                    \
 	})
 
 /* Logs or raises an error as a wait with these @flags would. Returns @code. */
