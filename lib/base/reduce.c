@@ -4,7 +4,8 @@
 #include "base/cpu.h"
 
 #ifdef __aarch64__
-#include <arm_neon.h>
+/* Not from arm_neon.h, which has a bfloat16_t of its own. */
+typedef __fp16 halves __attribute__((vector_size(8)));
 #endif
 
 #define VECTOR_BYTES 16
@@ -14,7 +15,7 @@
 static floats widen_half(shorts bits)
 {
 #ifdef __aarch64__
-	return vcvt_f32_f16((float16x4_t)bits);
+	return __builtin_convertvector((halves)bits, floats);
 #else
 	return (floats){ aclshmemx_half_decode(bits[0]), aclshmemx_half_decode(bits[1]),
 			 aclshmemx_half_decode(bits[2]), aclshmemx_half_decode(bits[3]) };
@@ -24,7 +25,7 @@ static floats widen_half(shorts bits)
 static shorts narrow_half(floats values)
 {
 #ifdef __aarch64__
-	return (shorts)vcvt_f16_f32(values);
+	return (shorts)__builtin_convertvector(values, halves);
 #else
 	return (shorts){ aclshmemx_half_encode(values[0]), aclshmemx_half_encode(values[1]),
 			 aclshmemx_half_encode(values[2]), aclshmemx_half_encode(values[3]) };

@@ -319,7 +319,8 @@ static bool instance_is_unused(struct wait *wait)
 
 static void describe_instance_work(struct wait *wait, struct text *text)
 {
-	text_add(text, "waiting for %u of the calls on this PE's streams", wait->instance->stream_work);
+	text_add(text, "waiting for %u of the calls on this PE's streams",
+		 wait->instance->stream_work);
 }
 
 int stream_leave_instance(struct instance *instance, const char *call, uint64_t timeout)
