@@ -31,10 +31,10 @@ all:
 clean::
 	rm -rf $(BUILD)
 
-# OBJ_CFLAGS is set per target by the fragments.
+# OBJ_CFLAGS is set per target by the fragments. -MT holds however BUILD is spelt next time.
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(OBJ_CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(OBJ_CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c $< -o $@
 
 include $(sort $(wildcard mk/*.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

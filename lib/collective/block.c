@@ -37,6 +37,8 @@ int team_block_open(struct team_block *block, struct round *round, void *memory,
 	*block = (struct team_block){ .instance = team->instance,
 				      .team = team,
 				      .handle = team->handle,
+				      .job_id = team->instance->job->id,
+				      .team_id = team->id,
 				      .rank = team->rank,
 				      .size = team->size,
 				      .base = memory,
@@ -58,7 +60,9 @@ int team_block_open(struct team_block *block, struct round *round, void *memory,
 
 int team_block_check(const struct team_block *block, const char *call)
 {
-	if (likely(team_find(block->instance, block->handle) == block->team))
+	const struct team *team = team_find(block->instance, block->handle);
+
+	if (likely(team && team->id == block->team_id && team->instance->job->id == block->job_id))
 		return 0;
 	return error_report(ACLSHMEM_NOT_INITED, "%s: the team that this was created on has ended",
 			    call);

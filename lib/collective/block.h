@@ -9,6 +9,7 @@ struct team_block {
 	struct instance *instance;
 	struct team *team;
 	aclshmem_team_t handle;
+	uint64_t job_id, team_id; /* a later team may get the same handle and address */
 	int rank, size;
 	char *base;
 	bool allocated;

@@ -334,3 +334,19 @@ BEFORE_MAIN(add_protocols)
 	test_add(reduction_protocol, ONE_SHOT, 1, "one_shot_all_reduce_protocol");
 	test_add(reduction_protocol, TWO_SHOT, 1, "two_shot_all_reduce_protocol");
 }
+
+static void keep_across_finalize(int unused)
+{
+	aclshmemx_tile_signal_t *signal = create(NULL);
+
+	CHECK_OK(aclshmem_finalize());
+	CHECK_OK(aclshmem_init());
+	CHECK_EQ(aclshmemx_tile_signal_clear(signal), ACLSHMEM_NOT_INITED);
+	CHECK_EQ(aclshmemx_tile_signal_destroy(signal), ACLSHMEM_NOT_INITED);
+	(void)unused;
+}
+
+JOB_TEST(an_object_of_an_earlier_job_is_refused)
+{
+	CHECK_JOB_OK(job_run(2, keep_across_finalize, 0, 0));
+}
