@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#define FIRST_HASH_BITS 6
+
 /* Live blocks do not overlap, so one that overlaps the key is the one sought. */
 static int by_range(const void *key, const void *other)
 {
@@ -44,7 +46,10 @@ static struct block *smallest_free(struct allocator *allocator, size_t size, siz
 {
 	struct search search = { .least = { .size = size, .offset = offset } };
 
-	tfind(&search, &allocator->free, note_candidate);
+	if (size <= allocator->free_bound)
+		tfind(&search, &allocator->free, note_candidate);
+	if (!search.found && !offset)
+		allocator->free_bound = MIN(allocator->free_bound, size - 1);
 	if (allocator->top && (!search.found || by_size(allocator->top, search.found) < 0))
 		note_candidate(&search, allocator->top);
 	return search.found;
@@ -81,10 +86,12 @@ static void insert(struct block *block, void **tree, int (*order)(const void *, 
 
 static void add_free(struct allocator *allocator, struct block *block)
 {
-	if (block->after)
+	if (block->after) {
 		insert(block, &allocator->free, by_size);
-	else
+		allocator->free_bound = MAX(allocator->free_bound, block->size);
+	} else {
 		allocator->top = block;
+	}
 }
 
 static void remove_free(struct allocator *allocator, struct block *block)
@@ -93,6 +100,38 @@ static void remove_free(struct allocator *allocator, struct block *block)
 		tdelete(block, &allocator->free, by_size);
 	else
 		allocator->top = NULL;
+}
+
+/* Where the live block at @offset is linked, or would be. */
+static struct block **link_of(const struct allocator *allocator, size_t offset)
+{
+	struct block **link =
+		&allocator->live[offset * 0x9e3779b97f4a7c15ULL >> (64 - allocator->hash_bits)];
+
+	while (*link && (*link)->offset != offset)
+		link = &(*link)->same_hash;
+	return link;
+}
+
+static void add_to_table(struct allocator *allocator, struct block *block)
+{
+	block->same_hash = NULL;
+	*link_of(allocator, block->offset) = block;
+}
+
+static bool resize_table(struct allocator *allocator, unsigned int bits)
+{
+	struct block **table = calloc(1UL << bits, sizeof(*table));
+
+	if (!table)
+		return false;
+	free(allocator->live);
+	allocator->live = table;
+	allocator->hash_bits = bits;
+	for (struct block *block = allocator->first; block; block = block->after)
+		if (block->requested)
+			add_to_table(allocator, block);
+	return true;
 }
 
 /* Makes @rest the part of @block after its first @size bytes. */
@@ -119,16 +158,18 @@ static void absorb_next(struct block *block)
 	free(next);
 }
 
-int allocator_init(struct allocator *allocator, size_t offset, size_t size)
+int allocator_init(struct allocator *allocator, size_t offset, size_t size, bool keeps_order)
 {
 	struct block *whole = malloc(sizeof(*whole));
 
-	*allocator = (struct allocator){ .free_bytes = size };
+	*allocator = (struct allocator){ .first = whole,
+					 .keeps_order = keeps_order,
+					 .free_bytes = size };
 	if (!whole)
 		return -ENOMEM;
 	*whole = (struct block){ .offset = offset, .size = size };
 	add_free(allocator, whole);
-	return 0;
+	return resize_table(allocator, FIRST_HASH_BITS) ? 0 : -ENOMEM;
 }
 
 int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
@@ -140,6 +181,9 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 	block = bytes <= allocator->free_bytes ? best_fit(allocator, size, alignment) : NULL;
 	if (!block)
 		return -ENOSPC;
+	if (allocator->live_count >> allocator->hash_bits &&
+	    !resize_table(allocator, allocator->hash_bits + 1))
+		return -ENOMEM;
 	lead = padding(block, alignment);
 	if (lead)
 		middle = malloc(sizeof(*middle));
@@ -162,7 +206,10 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 		add_free(allocator, tail);
 	}
 	block->requested = bytes;
-	insert(block, &allocator->live, by_range);
+	add_to_table(allocator, block);
+	allocator->live_count++;
+	if (allocator->keeps_order)
+		insert(block, &allocator->ordered, by_range);
 	allocator->free_bytes -= size;
 	*result = block;
 	return 0;
@@ -170,7 +217,10 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 
 void allocator_give_back(struct allocator *allocator, struct block *block)
 {
-	tdelete(block, &allocator->live, by_range);
+	*link_of(allocator, block->offset) = block->same_hash;
+	allocator->live_count--;
+	if (allocator->keeps_order)
+		tdelete(block, &allocator->ordered, by_range);
 	allocator->free_bytes += block->size;
 	block->requested = 0;
 	if (block->after && !block->after->requested) {
@@ -185,17 +235,37 @@ void allocator_give_back(struct allocator *allocator, struct block *block)
 	add_free(allocator, block);
 }
 
+struct block *allocator_at(const struct allocator *allocator, size_t offset)
+{
+	return *link_of(allocator, offset);
+}
+
 struct block *allocator_find(const struct allocator *allocator, size_t offset)
 {
 	const struct block byte = { .offset = offset, .size = 1 };
-	struct block **found = tfind(&byte, &allocator->live, by_range);
+	struct block *block = allocator->first, **found;
 
-	return found ? *found : NULL;
+	if (allocator->keeps_order) {
+		found = tfind(&byte, &allocator->ordered, by_range);
+		return found ? *found : NULL;
+	}
+	while (block && by_range(&byte, block))
+		block = block->after;
+	return block && block->requested ? block : NULL;
+}
+
+static void keep(void *block)
+{
+	(void)block;
 }
 
 void allocator_destroy(struct allocator *allocator)
 {
-	tdestroy(allocator->live, free);
-	tdestroy(allocator->free, free);
-	free(allocator->top);
+	tdestroy(allocator->ordered, keep);
+	tdestroy(allocator->free, keep);
+	for (struct block *block = allocator->first, *next; block; block = next) {
+		next = block->after;
+		free(block);
+	}
+	free(allocator->live);
 }

@@ -17,21 +17,30 @@ struct block {
 	size_t size; /* a multiple of ALLOCATOR_UNIT */
 	size_t requested; /* 0 if the block is free */
 	struct block *before, *after;
+	struct block *same_hash;
 };
 
 struct allocator {
-	void *live; /* by offset */
+	struct block *first;
+	struct block **live; /* a hash table by offset */
+	unsigned int hash_bits;
+	size_t live_count;
+	bool keeps_order;
+	void *ordered; /* with keeps_order, the live blocks by offset */
 	void *free; /* by size, then offset */
+	size_t free_bound; /* no block in that tree is larger */
 	struct block *top; /* a free block that ends the heap; it changes too often for the tree */
 	size_t free_bytes;
 };
 
 /* These two return 0, -ENOMEM if there is no memory for records, or -ENOSPC if nothing fits. */
-int allocator_init(struct allocator *allocator, size_t offset, size_t size);
+int allocator_init(struct allocator *allocator, size_t offset, size_t size, bool keeps_order);
 int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 		   struct block **block);
 void allocator_give_back(struct allocator *allocator, struct block *block);
-/* The live block that holds @offset, or NULL. */
+/* The live block that starts at @offset, or NULL. */
+struct block *allocator_at(const struct allocator *allocator, size_t offset);
+/* The live block that holds @offset, or NULL. Without keeps_order it takes linear time. */
 struct block *allocator_find(const struct allocator *allocator, size_t offset);
 void allocator_destroy(struct allocator *allocator);
 

@@ -47,7 +47,7 @@ int heaps_open(struct instance *instance)
 	for (int i = 0; !error && i < BACKEND_HEAPS; i++) {
 		heaps->sides[i].committed_end = i * instance->heap_size;
 		error = allocator_init(&heaps->sides[i].allocator, i * instance->heap_size,
-				       instance->heap_size);
+				       instance->heap_size, instance->check_blocks);
 	}
 	if (error)
 		return error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
@@ -260,8 +260,11 @@ void heap_free(struct instance *instance, const char *call, void *address)
 
 	if (stream_settle(call) || rma_quiet(instance, call) || team_begin(&round))
 		return;
-	if (offset < instance->reach)
-		block = allocator_find(&heap_at(instance, offset)->allocator, offset);
+	if (offset < instance->reach) {
+		const struct allocator *allocator = &heap_at(instance, offset)->allocator;
+
+		block = allocator_at(allocator, offset) ?: allocator_find(allocator, offset);
+	}
 	round.arg = block && block->offset == offset ? offset : NO_BLOCK;
 	error = round_run(&round);
 	if (block && !error && round.arg != NO_BLOCK)
