@@ -52,6 +52,8 @@ struct pe_record {
 	_Atomic int32_t spare_cpu; /* see spare.c */
 	uint64_t cgroup_id;
 	_Atomic uint64_t stuck; /* see deadlock.c */
+	_Atomic uint32_t wait_epoch; /* these two: see standstill.c */
+	_Atomic uint64_t wait_view;
 };
 
 /* Half a cache line, in which one member of a team of two sends the other a few bytes. */

@@ -12,6 +12,7 @@
 #include "core/queue.h"
 #include "core/remote.h"
 #include "core/spare.h"
+#include "core/standstill.h"
 #include "core/stream.h"
 
 /* Spinning, with and without a yield to follow it. */
@@ -263,16 +264,41 @@ int wait_fail(struct instance *instance, unsigned int flags, int code, int culpr
 	return (returned ? error_report : error_raise)(code, "%s", message);
 }
 
+/* What a long wait has published, and must take back. */
+struct notices {
+	struct status_slot *slot;
+	uint32_t epoch;
+};
+
+static uint64_t view_after_exit(struct wait *wait, uint32_t *epoch)
+{
+	struct instance *instance = wait->instance;
+
+	if (has(wait, WAIT_IN_PROCESS) || has(wait, WAIT_TIMED) || instance->remote ||
+	    liveness_find(instance, FATE_EXITED) < 0 || !wait_is_only_thread() ||
+	    !queue_is_idle(instance))
+		return 0;
+	return standstill_view(instance, epoch);
+}
+
 /* Returns 0 to go on waiting, 1 if the wait has become ready, or an error. */
-static int check(struct wait *wait, struct status_slot **slot, uint64_t began, bool expired)
+static int check(struct wait *wait, struct notices *notices, uint64_t began, bool expired)
 {
 	struct verdict verdict = { .pe = -1 };
+	uint64_t view = view_after_exit(wait, &notices->epoch);
 	int code = judge(wait, &verdict);
 	struct text message = { 0 };
 
 	/* A PE may have done its part just before it ended. A queue's error stands even so. */
 	if (code != ACLSHMEM_SMEM_ERROR && wait->ready(wait))
 		return 1;
+	if (!code && view && standstill_confirm(wait->instance, view)) {
+		code = ACLSHMEMX_PEER_FAILED;
+		verdict.pe = liveness_culprit(wait->instance,
+					      liveness_find(wait->instance, FATE_EXITED));
+		liveness_describe(wait->instance, verdict.pe, &verdict.reason);
+		text_add(&verdict.reason, ", and all the other PEs are waiting too");
+	}
 	if (!code && expired) {
 		code = ACLSHMEM_TIMEOUT_ERROR;
 		text_add(&verdict.reason, "timed out after %g s",
@@ -282,7 +308,7 @@ static int check(struct wait *wait, struct status_slot **slot, uint64_t began, b
 	wait->describe(wait, &message);
 	if (code)
 		return wait_fail(wait->instance, wait->flags, code, verdict.pe, message.chars);
-	status_blocked(slot, began, message.chars);
+	status_blocked(&notices->slot, began, message.chars);
 	return 0;
 }
 
@@ -298,7 +324,7 @@ static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64
 	bool troubled = !has(wait, WAIT_IN_PROCESS) && wait->instance->troubled;
 	uint64_t next_check = wait->describe ? began + (troubled ? 0 : FIRST_CHECK) : NO_DEADLINE;
 	bool lends = frees_a_cpu(wait);
-	struct status_slot *slot = NULL;
+	struct notices notices = { 0 };
 	uint32_t ticket = 0;
 	int result = 0;
 
@@ -310,13 +336,15 @@ static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64
 		if (!wait->describe || now < MIN(next_check, deadline)) {
 			result = sleep_once(wait, &ticket, now, MIN(next_check, deadline));
 		} else {
-			result = check(wait, &slot, began, now >= deadline);
+			result = check(wait, &notices, began, now >= deadline);
 			next_check = now + CHECK_PERIOD;
 		}
 	}
+	if (notices.epoch && instance_is_live(wait->instance))
+		standstill_leave(wait->instance);
 	if (lends && instance_is_live(wait->instance))
 		spare_withdraw(wait->instance);
-	status_unblocked(&slot);
+	status_unblocked(&notices.slot);
 	return MIN(result, 0);
 }
 

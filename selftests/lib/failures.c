@@ -480,3 +480,29 @@ JOB_TEST(a_mismatch_ends_the_job_under_the_launcher)
 
 	CHECK(status == 1 || status == 2);
 }
+
+/* PE 0 exits. If @relieved, PE 1 is only slow, and ends the others' waits. */
+static void wait_in_a_ring_with_a_gap(int relieved)
+{
+	never = symmetric_zeros(sizeof(*never));
+	if (!my_pe)
+		exit(0);
+	if (my_pe == 1 && relieved)
+		sleep_ms(400);
+	else
+		aclshmem_int32_wait_until(never, ACLSHMEM_CMP_EQ, 1);
+	aclshmem_int32_p(never, 1, next_pe);
+	exit(0);
+}
+
+JOB_TEST(waits_fail_once_a_pe_has_exited_and_all_the_rest_wait)
+{
+	struct job *job = job_run(4, wait_in_a_ring_with_a_gap, false, 0);
+
+	CHECK_EXIT(job, 0, 0);
+	for (int pe = 1; pe < 4; pe++) {
+		CHECK_EXIT(job, pe, PEER_FAILED_STATUS);
+		CHECK_SAID(job, pe, "wait_until: PE 0 has exited without");
+	}
+	CHECK_JOB_OK(job_run(4, wait_in_a_ring_with_a_gap, true, 0));
+}
