@@ -25,7 +25,7 @@ static floats widen_half(shorts bits)
 static shorts narrow_half(floats values)
 {
 #ifdef __aarch64__
-	return (shorts)__builtin_convertvector(values, halves);
+	return (shorts) __builtin_convertvector(values, halves);
 #else
 	return (shorts){ aclshmemx_half_encode(values[0]), aclshmemx_half_encode(values[1]),
 			 aclshmemx_half_encode(values[2]), aclshmemx_half_encode(values[3]) };
