@@ -8,7 +8,7 @@ CFLAGS += -I$(TOP)/lib
 RUN_native := spare_cpu perftest.sh report.sh
 RUN_guest := perftest.sh
 RUN_asan := spare_cpu perftest.sh
-RUN_tsan := spare_cpu
+# No TSan stage: its background thread rightly keeps a PE from lending its CPU.
 RUN_slow := bench.sh
 
 vpath base/%.c ../../lib
