@@ -72,7 +72,7 @@ struct aclshmem_queue {
 	u32 issued;
 	u32 completed;
 	u32 posted; /* follows completed, once user space can see it */
-	bool closing;
+	bool closing; /* set once, just before the lock is taken */
 	bool had_transfers;
 	struct aclshmem_hold hold;
 

@@ -141,7 +141,7 @@ static bool try_to_run(struct aclshmem_queue *queue, long budget)
 		return false;
 	/* Pairs with the line above: the run sees whatever made others set the flag. */
 	smp_store_mb(queue->rerun, false);
-	more = !queue->closing && run(queue, budget);
+	more = !READ_ONCE(queue->closing) && run(queue, budget);
 	mutex_unlock(&queue->run_lock);
 	smp_mb(); /* pairs with the first barrier */
 	return more || READ_ONCE(queue->rerun);
@@ -200,8 +200,9 @@ void aclshmem_queue_stop(struct aclshmem_queue *queue)
 {
 	u32 index;
 
+	/* Before the lock, or the worker would keep taking it for new slices. */
+	WRITE_ONCE(queue->closing, true);
 	mutex_lock(&queue->run_lock);
-	queue->closing = true;
 	aclshmem_unhold(queue);
 	mutex_unlock(&queue->run_lock);
 
