@@ -21,10 +21,10 @@
 /* At the start of each heap. */
 struct control {
 	/* Only those of PE 0 are used. Sharing a line, they arrive with the right to write it. */
-	_Alignas(2 * CPU_CACHE_LINE) int64_t barriers[MOST_PES];
+	_Alignas(2 * CACHE_LINE) int64_t barriers[MOST_PES];
 	/* Sums alternate between two lines, since a PE can be one ahead. */
 	struct addends {
-		_Alignas(2 * CPU_CACHE_LINE) int64_t sum;
+		_Alignas(2 * CACHE_LINE) int64_t sum;
 		float values[SHORT_SUM];
 	} addends[2];
 };

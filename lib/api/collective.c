@@ -88,10 +88,9 @@ struct shape {
 	bool on_stream : 1;
 };
 
-static __attribute__((noinline)) int start(const char *call, struct shape shape,
-					   aclshmem_team_t team, void *dest, const void *source,
-					   size_t n, int root, const struct blocks *blocks,
-					   aclrtStream stream)
+static NOINLINE int start(const char *call, struct shape shape, aclshmem_team_t team, void *dest,
+			  const void *source, size_t n, int root, const struct blocks *blocks,
+			  aclrtStream stream)
 {
 	static const struct blocks none[2];
 	/* Naming every field spares a small collective the compiler's slow way of zeroing. */

@@ -7,8 +7,8 @@
 #include "api/shortcut.h"
 #include "core/window.h"
 
-static __attribute__((noinline)) void copy_in_core(void *dst, const void *src, size_t n, int pe,
-						   size_t size, int how, const char *call)
+static NOINLINE void copy_in_core(void *dst, const void *src, size_t n, int pe, size_t size,
+				  int how, const char *call)
 {
 	struct instance *instance;
 	size_t bytes;

@@ -16,10 +16,9 @@ static void transfer_now(const struct transfer *transfer)
 		rma_transfer(instance, transfer);
 }
 
-static __attribute__((noinline)) void strided_in_core(void *dst, const void *src,
-						      ptrdiff_t dst_stride, ptrdiff_t src_stride,
-						      size_t n, int pe, size_t size, int how,
-						      const char *call)
+static NOINLINE void strided_in_core(void *dst, const void *src, ptrdiff_t dst_stride,
+				     ptrdiff_t src_stride, size_t n, int pe, size_t size, int how,
+				     const char *call)
 {
 	struct transfer transfer = { .call = call,
 				     .dst = dst,

@@ -27,9 +27,11 @@ static inline bool shortcut_fits(const struct aclshmemx_abi_peer *peer, const vo
  * Copies @rows rows of @length elements of @size bytes; strides are in elements. Returns the PE's
  * entry, for the wake that must follow a put, or NULL if it has done nothing.
  */
-static inline __attribute__((always_inline)) const struct aclshmemx_abi_peer *shortcut_move(
-	void *dst, const void *src, size_t dst_stride, size_t src_stride, size_t length,
-	size_t rows, size_t size, int pe, int how)
+static ALWAYS_INLINE const struct aclshmemx_abi_peer *shortcut_move(void *dst, const void *src,
+								    size_t dst_stride,
+								    size_t src_stride,
+								    size_t length, size_t rows,
+								    size_t size, int pe, int how)
 {
 	const bool get = how & ACLSHMEMX_ABI_GET;
 	const size_t dst_bytes = ((rows - 1) * dst_stride + length) * size;
@@ -56,11 +58,9 @@ static inline __attribute__((always_inline)) const struct aclshmemx_abi_peer *sh
 }
 
 /* The same with the wake. Returns whether it has copied. */
-static inline __attribute__((always_inline)) bool shortcut_copy(void *dst, const void *src,
-								size_t dst_stride,
-								size_t src_stride, size_t length,
-								size_t rows, size_t size, int pe,
-								int how)
+static ALWAYS_INLINE bool shortcut_copy(void *dst, const void *src, size_t dst_stride,
+					size_t src_stride, size_t length, size_t rows, size_t size,
+					int pe, int how)
 {
 	const struct aclshmemx_abi_peer *peer =
 		shortcut_move(dst, src, dst_stride, src_stride, length, rows, size, pe, how);

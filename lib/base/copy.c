@@ -7,7 +7,6 @@
 
 #include "base/cpu.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define SHORT_BYTES 64
 
 /* Copies between width and twice width bytes. Both loads come first, so overlap is harmless. */
@@ -131,7 +130,7 @@ CPU_TARGET_AVX2 static void copy_downwards(char *dst, const char *src, size_t by
 
 CPU_TARGET_AVX2 static void stream_avx2(char *dst, const char *src, size_t bytes)
 {
-	size_t head = -(uintptr_t)dst % CPU_CACHE_LINE;
+	size_t head = -(uintptr_t)dst % CACHE_LINE;
 	size_t half = (bytes - head - 1) / (2 * STEP) * STEP;
 	size_t done = head + 2 * half;
 	bool downwards = stores_lie_above(dst, src);
@@ -165,7 +164,8 @@ CPU_TARGET_AVX2 static void copy_avx2(char *dst, const char *src, size_t bytes)
 
 		store_step(dst, head);
 		store_step(dst + bytes - STEP, tail);
-	} else if (copy_overlaps(dst, src, bytes) ? dst > src : stores_lie_above(dst, src)) {
+	} else if (ranges_overlap(dst, bytes, src, bytes) ? dst > src :
+							    stores_lie_above(dst, src)) {
 		copy_downwards(dst, src, bytes);
 	} else {
 		copy_upwards(dst, src, bytes);
@@ -189,7 +189,7 @@ void copy_streaming(void *dst, const void *src, size_t bytes)
 {
 #ifdef __x86_64__
 	if (cpu.vectors >= CPU_VECTORS_AVX2 && bytes >= 4 * STEP &&
-	    !copy_overlaps(dst, src, bytes)) {
+	    !ranges_overlap(dst, bytes, src, bytes)) {
 		stream_avx2(dst, src, bytes);
 		return;
 	}
@@ -221,7 +221,8 @@ void copy_rows(void *dst, const void *src, size_t dst_pitch, size_t src_pitch, s
 
 	if (!bytes)
 		return;
-	if (dst_pitch == row_bytes && src_pitch == row_bytes && !copy_overlaps(dst, src, bytes)) {
+	if (dst_pitch == row_bytes && src_pitch == row_bytes &&
+	    !ranges_overlap(dst, bytes, src, bytes)) {
 		copy_bytes(dst, src, bytes);
 		return;
 	}

@@ -7,9 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static inline bool copy_overlaps(const void *dst, const void *src, size_t bytes)
+static inline bool ranges_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
 {
-	return (uintptr_t)dst - (uintptr_t)src < bytes || (uintptr_t)src - (uintptr_t)dst < bytes;
+	return a_bytes && b_bytes &&
+	       ((uintptr_t)b - (uintptr_t)a < a_bytes || (uintptr_t)a - (uintptr_t)b < b_bytes);
 }
 
 /* The ranges may overlap. With no bytes to copy, the pointers may be NULL. */

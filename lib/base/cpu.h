@@ -3,9 +3,7 @@
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
-#include <stddef.h>
-
-#define CPU_CACHE_LINE 64
+#include "base/common.h"
 
 /* Each level includes those before it. */
 enum cpu_vectors {

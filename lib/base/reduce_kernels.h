@@ -12,10 +12,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "base/reduce.h"
 
-#define INLINE TARGET static inline __attribute__((always_inline))
-#define SHARED TARGET static __attribute__((noinline))
+#define INLINE TARGET static ALWAYS_INLINE
+#define SHARED TARGET static NOINLINE
 #define UNROLL (VECTOR_BYTES / 8)
 #define UNROLLED(i, statement) _Pragma("GCC unroll 4") for (size_t i = 0; i < UNROLL; i++) statement
 

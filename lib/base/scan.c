@@ -122,7 +122,7 @@ static search_fn *const avx2_searches[SCALAR_TYPES][SCAN_LE + 1] = { SEARCHES(LI
 #endif
 
 /* Inlined, since a copy of the struct would stall on the stores that made it. */
-static inline __attribute__((always_inline)) size_t run_search(struct search search)
+static ALWAYS_INLINE size_t run_search(struct search search)
 {
 	static const unsigned char opposite[] = {
 		[SCAN_NE] = SCAN_EQ,

@@ -5,8 +5,8 @@
 #define REFUSE(format, ...) \
 	error_report(ACLSHMEM_INVALID_PARAM, "%s: " format, args->call, __VA_ARGS__)
 
-static __attribute__((noinline)) int check_closely(const struct collective *args, const char *name,
-						   const void *address, size_t bytes)
+static NOINLINE int check_closely(const struct collective *args, const char *name,
+				  const void *address, size_t bytes)
 {
 	struct text why;
 

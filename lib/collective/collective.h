@@ -3,6 +3,7 @@
 #ifndef COLLECTIVE_COLLECTIVE_H
 #define COLLECTIVE_COLLECTIVE_H
 
+#include "base/copy.h"
 #include "base/reduce.h"
 #include "core/rma.h"
 #include "core/round.h"
@@ -78,11 +79,5 @@ static inline uint64_t team_offset_of(const struct team *team, const void *addre
 
 /* Where this process maps a symmetric address of a member; NULL if that is on another host. */
 void *team_address_on(const struct team *team, const void *symmetric, int rank);
-
-static inline bool ranges_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
-{
-	return a_bytes && b_bytes &&
-	       ((uintptr_t)b - (uintptr_t)a < a_bytes || (uintptr_t)a - (uintptr_t)b < b_bytes);
-}
 
 #endif

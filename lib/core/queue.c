@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/copy.h"
 #include "base/log.h"
 #include "core/wait.h"
 #include "core/window.h"
@@ -94,10 +95,9 @@ bool queue_reaches(struct instance *instance, const struct transfer *transfer)
 {
 	size_t dst_bytes = transfer_extent(transfer, transfer->dst_pitch);
 	size_t src_bytes = transfer_extent(transfer, transfer->src_pitch);
-	uintptr_t dst = (uintptr_t)transfer->dst, src = (uintptr_t)transfer->src;
 
 	return instance->queue && transfer->rows <= UINT32_MAX &&
-	       (dst >= src + src_bytes || src >= dst + dst_bytes) &&
+	       !ranges_overlap(transfer->dst, dst_bytes, transfer->src, src_bytes) &&
 	       in_one_pe(&instance->backend, transfer->dst, dst_bytes) &&
 	       in_one_pe(&instance->backend, transfer->src, src_bytes) && has_ring(instance);
 }

@@ -10,8 +10,6 @@
 #include "core/spare.h"
 #include "core/window.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 int rma_check_pe(const struct instance *instance, const char *call, const char *name, int pe)
 {
 	if (likely((unsigned int)pe < (unsigned int)instance->n_pes))
@@ -39,9 +37,8 @@ bool rma_range_is_valid(struct instance *instance, const char *name, const void 
 	return false;
 }
 
-static __attribute__((noinline)) int check_range_closely(struct instance *instance,
-							 const char *call, const char *name,
-							 const void *address, size_t bytes)
+static NOINLINE int check_range_closely(struct instance *instance, const char *call,
+					const char *name, const void *address, size_t bytes)
 {
 	struct text why;
 
@@ -51,16 +48,16 @@ static __attribute__((noinline)) int check_range_closely(struct instance *instan
 	return error_raise(ACLSHMEM_INVALID_PARAM, "%s: %s", call, why.chars);
 }
 
-ALWAYS_INLINE int check_range(struct instance *instance, const char *call, const char *name,
-			      const void *address, size_t bytes)
+static ALWAYS_INLINE int check_range(struct instance *instance, const char *call, const char *name,
+				     const void *address, size_t bytes)
 {
 	if (likely(rma_is_symmetric(instance, address, bytes) && !instance->check_blocks))
 		return 0;
 	return check_range_closely(instance, call, name, address, bytes);
 }
 
-ALWAYS_INLINE int check_word(struct instance *instance, const char *call, const char *name,
-			     const struct update *update)
+static ALWAYS_INLINE int check_word(struct instance *instance, const char *call, const char *name,
+				    const struct update *update)
 {
 	if (unlikely((uintptr_t)update->word & (update->size - 1)))
 		return error_raise(ACLSHMEM_INVALID_PARAM, "%s: %s %p is not aligned to %zu bytes",
@@ -75,12 +72,12 @@ int rma_check_update(struct instance *instance, const char *call, const struct u
 							check_word(instance, call, "address", update);
 }
 
-ALWAYS_INLINE bool has_data(const struct transfer *transfer)
+static ALWAYS_INLINE bool has_data(const struct transfer *transfer)
 {
 	return transfer->row_bytes && transfer->rows;
 }
 
-ALWAYS_INLINE bool extent_overflows(const struct transfer *transfer, size_t pitch)
+static ALWAYS_INLINE bool extent_overflows(const struct transfer *transfer, size_t pitch)
 {
 	ptrdiff_t extent;
 
@@ -89,8 +86,8 @@ ALWAYS_INLINE bool extent_overflows(const struct transfer *transfer, size_t pitc
 }
 
 /* A local buffer that starts in the heap must end there, or it would reach another heap. */
-ALWAYS_INLINE int check_local(struct instance *instance, const char *call, const char *name,
-			      const void *address, size_t bytes)
+static ALWAYS_INLINE int check_local(struct instance *instance, const char *call, const char *name,
+				     const void *address, size_t bytes)
 {
 	if (unlikely(!address))
 		return error_raise(ACLSHMEM_INVALID_PARAM, "%s: %s is NULL", call, name);
@@ -99,7 +96,7 @@ ALWAYS_INLINE int check_local(struct instance *instance, const char *call, const
 	return 0;
 }
 
-ALWAYS_INLINE int check_transfer(struct instance *instance, const struct transfer *transfer)
+static ALWAYS_INLINE int check_transfer(struct instance *instance, const struct transfer *transfer)
 {
 	size_t dst_bytes = transfer_extent(transfer, transfer->dst_pitch);
 	size_t src_bytes = transfer_extent(transfer, transfer->src_pitch);
@@ -128,14 +125,15 @@ int rma_check_transfer(struct instance *instance, const struct transfer *transfe
 }
 
 /* The rank on this host through which @pe is reached, or -1 for the network. */
-ALWAYS_INLINE int route(const struct instance *instance, int pe)
+static ALWAYS_INLINE int route(const struct instance *instance, int pe)
 {
 	if (unlikely(instance->engine == ENGINE_ROCE) && pe != instance->my_pe)
 		return -1;
 	return instance_local_rank(instance, pe);
 }
 
-ALWAYS_INLINE bool wants_queue(const struct instance *instance, const struct transfer *transfer)
+static ALWAYS_INLINE bool wants_queue(const struct instance *instance,
+				      const struct transfer *transfer)
 {
 	if (instance->engine != ENGINE_AUTO)
 		return instance->engine == ENGINE_SDMA;
@@ -145,7 +143,7 @@ ALWAYS_INLINE bool wants_queue(const struct instance *instance, const struct tra
 	       (transfer->how & (ACLSHMEMX_ABI_NBI | ACLSHMEMX_ABI_BY_CPU)) == ACLSHMEMX_ABI_NBI;
 }
 
-ALWAYS_INLINE int run_transfer(struct instance *instance, const struct transfer *transfer)
+static ALWAYS_INLINE int run_transfer(struct instance *instance, const struct transfer *transfer)
 {
 	const struct update *signal = &transfer->signal;
 	bool get = transfer->how & ACLSHMEMX_ABI_GET;

@@ -166,8 +166,8 @@ static bool has_let_go(const struct stuck *stuck, int i)
 	return !member_has_team(&stuck->team->local[i]);
 }
 
-static __attribute__((noinline)) int await_arrivals(const struct round *round, uint64_t word,
-						    bool line_is_ours, uint64_t *differences)
+static NOINLINE int await_arrivals(const struct round *round, uint64_t word, bool line_is_ours,
+				   uint64_t *differences)
 {
 	struct team *team = round->team;
 	struct arrival arrival = {

@@ -95,7 +95,7 @@ void spare_copy(struct instance *instance, void *dst, const void *src, size_t by
 {
 	struct shared_copy copy = { dst, src, bytes, .gate = PTHREAD_MUTEX_INITIALIZER };
 
-	if (copy_overlaps(dst, src, bytes)) {
+	if (ranges_overlap(dst, bytes, src, bytes)) {
 		copy_bytes(dst, src, bytes);
 		return;
 	}

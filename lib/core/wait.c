@@ -318,8 +318,7 @@ static bool frees_a_cpu(const struct wait *wait)
 	       !wait->sleep && wait_is_only_thread();
 }
 
-static __attribute__((noinline)) int sleep_until_ready(struct wait *wait, uint64_t began,
-						       uint64_t deadline)
+static NOINLINE int sleep_until_ready(struct wait *wait, uint64_t began, uint64_t deadline)
 {
 	bool troubled = !has(wait, WAIT_IN_PROCESS) && wait->instance->troubled;
 	uint64_t next_check = wait->describe ? began + (troubled ? 0 : FIRST_CHECK) : NO_DEADLINE;
