@@ -20,6 +20,7 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+#define FLATTEN __attribute__((flatten)) /* inlines all that the function calls */
 #define COLD __attribute__((cold, noinline))
 /* The initial-exec model makes an access one load, with no call. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 
 #include "aclshmem/abi.h"
+#include "base/common.h"
 
 struct event {
 	_Atomic uint32_t word;
@@ -40,11 +41,18 @@ static inline bool event_disarm(struct event *event)
 void event_sleep(struct event *event, uint32_t ticket, uint64_t deadline);
 void event_wake_sleepers(struct event *event);
 
+/* For sleepers that call membarrier_all() between arming and looking. */
+static inline void event_wake_unfenced(struct event *event)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	if (unlikely(event_disarm(event)))
+		event_wake_sleepers(event);
+}
+
 static inline void event_wake(struct event *event)
 {
 	aclshmemx_abi_fence();
-	if (event_disarm(event))
-		event_wake_sleepers(event);
+	event_wake_unfenced(event);
 }
 
 #endif

@@ -42,6 +42,12 @@ static int note_candidate(const void *key, const void *other)
 	return -1;
 }
 
+static void consider(struct search *search, struct block *block)
+{
+	if (block && (!search->found || by_size(block, search->found) < 0))
+		note_candidate(search, block);
+}
+
 static struct block *smallest_free(struct allocator *allocator, size_t size, size_t offset)
 {
 	struct search search = { .least = { .size = size, .offset = offset } };
@@ -50,8 +56,8 @@ static struct block *smallest_free(struct allocator *allocator, size_t size, siz
 		tfind(&search, &allocator->free, note_candidate);
 	if (!search.found && !offset)
 		allocator->free_bound = MIN(allocator->free_bound, size - 1);
-	if (allocator->top && (!search.found || by_size(allocator->top, search.found) < 0))
-		note_candidate(&search, allocator->top);
+	consider(&search, allocator->recent);
+	consider(&search, allocator->top);
 	return search.found;
 }
 
@@ -86,20 +92,25 @@ static void insert(struct block *block, void **tree, int (*order)(const void *, 
 
 static void add_free(struct allocator *allocator, struct block *block)
 {
-	if (block->after) {
-		insert(block, &allocator->free, by_size);
-		allocator->free_bound = MAX(allocator->free_bound, block->size);
-	} else {
+	if (!block->after) {
 		allocator->top = block;
+		return;
 	}
+	if (allocator->recent) {
+		insert(allocator->recent, &allocator->free, by_size);
+		allocator->free_bound = MAX(allocator->free_bound, allocator->recent->size);
+	}
+	allocator->recent = block;
 }
 
 static void remove_free(struct allocator *allocator, struct block *block)
 {
-	if (block->after)
-		tdelete(block, &allocator->free, by_size);
-	else
+	if (block == allocator->top)
 		allocator->top = NULL;
+	else if (block == allocator->recent)
+		allocator->recent = NULL;
+	else
+		tdelete(block, &allocator->free, by_size);
 }
 
 /* Where the live block at @offset is linked, or would be. */
@@ -134,9 +145,31 @@ static bool resize_table(struct allocator *allocator, unsigned int bits)
 	return true;
 }
 
-/* Makes @rest the part of @block after its first @size bytes. */
-static void cut(struct block *block, size_t size, struct block *rest)
+static void add_spare(struct allocator *allocator, struct block *record)
 {
+	record->after = allocator->spares;
+	allocator->spares = record;
+}
+
+/* One allocation cuts a block twice at most. */
+static bool has_two_spares(struct allocator *allocator)
+{
+	while (unlikely(!allocator->spares || !allocator->spares->after)) {
+		struct block *record = malloc(sizeof(*record));
+
+		if (!record)
+			return false;
+		add_spare(allocator, record);
+	}
+	return true;
+}
+
+/* Returns the part of @block after its first @size bytes. */
+static struct block *cut(struct allocator *allocator, struct block *block, size_t size)
+{
+	struct block *rest = allocator->spares;
+
+	allocator->spares = rest->after;
 	*rest = (struct block){ .offset = block->offset + size,
 				.size = block->size - size,
 				.before = block,
@@ -145,9 +178,10 @@ static void cut(struct block *block, size_t size, struct block *rest)
 		rest->after->before = rest;
 	block->after = rest;
 	block->size = size;
+	return rest;
 }
 
-static void absorb_next(struct block *block)
+static void absorb_next(struct allocator *allocator, struct block *block)
 {
 	struct block *next = block->after;
 
@@ -155,7 +189,7 @@ static void absorb_next(struct block *block)
 	block->after = next->after;
 	if (block->after)
 		block->after->before = block;
-	free(next);
+	add_spare(allocator, next);
 }
 
 int allocator_init(struct allocator *allocator, size_t offset, size_t size, bool keeps_order)
@@ -172,11 +206,11 @@ int allocator_init(struct allocator *allocator, size_t offset, size_t size, bool
 	return resize_table(allocator, FIRST_HASH_BITS) ? 0 : -ENOMEM;
 }
 
-int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
+FLATTEN int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 		   struct block **result)
 {
 	size_t size = roundup(bytes, ALLOCATOR_UNIT), lead;
-	struct block *block, *middle = NULL, *tail = NULL;
+	struct block *block;
 
 	block = bytes <= allocator->free_bytes ? best_fit(allocator, size, alignment) : NULL;
 	if (!block)
@@ -184,27 +218,17 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 	if (allocator->live_count >> allocator->hash_bits &&
 	    !resize_table(allocator, allocator->hash_bits + 1))
 		return -ENOMEM;
-	lead = padding(block, alignment);
-	if (lead)
-		middle = malloc(sizeof(*middle));
-	if (block->size > lead + size)
-		tail = malloc(sizeof(*tail));
-	if ((lead && !middle) || (block->size > lead + size && !tail)) {
-		free(middle);
-		free(tail);
+	if (!has_two_spares(allocator))
 		return -ENOMEM;
-	}
 
 	remove_free(allocator, block);
-	if (middle) {
-		cut(block, lead, middle);
-		add_free(allocator, block);
-		block = middle;
+	lead = padding(block, alignment);
+	if (lead) {
+		block = cut(allocator, block, lead);
+		add_free(allocator, block->before);
 	}
-	if (tail) {
-		cut(block, size, tail);
-		add_free(allocator, tail);
-	}
+	if (block->size > size)
+		add_free(allocator, cut(allocator, block, size));
 	block->requested = bytes;
 	add_to_table(allocator, block);
 	allocator->live_count++;
@@ -215,7 +239,7 @@ int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
 	return 0;
 }
 
-void allocator_give_back(struct allocator *allocator, struct block *block)
+FLATTEN void allocator_give_back(struct allocator *allocator, struct block *block)
 {
 	*link_of(allocator, block->offset) = block->same_hash;
 	allocator->live_count--;
@@ -225,12 +249,12 @@ void allocator_give_back(struct allocator *allocator, struct block *block)
 	block->requested = 0;
 	if (block->after && !block->after->requested) {
 		remove_free(allocator, block->after);
-		absorb_next(block);
+		absorb_next(allocator, block);
 	}
 	if (block->before && !block->before->requested) {
 		block = block->before;
 		remove_free(allocator, block);
-		absorb_next(block);
+		absorb_next(allocator, block);
 	}
 	add_free(allocator, block);
 }
@@ -259,13 +283,19 @@ static void keep(void *block)
 	(void)block;
 }
 
+static void free_records(struct block *first)
+{
+	for (struct block *next; first; first = next) {
+		next = first->after;
+		free(first);
+	}
+}
+
 void allocator_destroy(struct allocator *allocator)
 {
 	tdestroy(allocator->ordered, keep);
 	tdestroy(allocator->free, keep);
-	for (struct block *block = allocator->first, *next; block; block = next) {
-		next = block->after;
-		free(block);
-	}
+	free_records(allocator->first);
+	free_records(allocator->spares);
 	free(allocator->live);
 }

@@ -29,7 +29,9 @@ struct allocator {
 	void *ordered; /* with keeps_order, the live blocks by offset */
 	void *free; /* by size, then offset */
 	size_t free_bound; /* no block in that tree is larger */
-	struct block *top; /* a free block that ends the heap; it changes too often for the tree */
+	/* Free blocks that change too often for the tree: the heap's last, and the newest other. */
+	struct block *top, *recent;
+	struct block *spares; /* unused records, linked by @after */
 	size_t free_bytes;
 };
 

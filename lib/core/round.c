@@ -173,7 +173,7 @@ static NOINLINE int await_arrivals(const struct round *round, uint64_t word, boo
 	struct arrival arrival = {
 		.wait = { .call = round->call,
 			  .instance = team->instance,
-			  .flags = round->flags | WAIT_KNOWS_ITS_PES,
+			  .flags = round->flags | WAIT_KNOWS_ITS_PES | (team->instance->crowded ? 0 : WAIT_FENCES_WAKERS),
 			  .timeout = round->timeout,
 			  .event = team_event(team),
 			  .ready = all_arrived,
@@ -274,7 +274,9 @@ int round_on_host(struct round *round)
 	}
 	if (round->pair && !(tally.differences & VALUE_MASK))
 		receive_pair(round);
-	event_wake(team_event(team));
+	if (unlikely(team->instance->crowded))
+		aclshmemx_abi_fence();
+	event_wake_unfenced(team_event(team));
 	if (likely(!tally.differences && !round->failed))
 		summarise_one(&round->summary, word, team->local[0].pe);
 	else
@@ -307,7 +309,7 @@ static COLD int report_mismatch(struct round *round)
 	return wait_fail(NULL, round->flags, ACLSHMEMX_MISMATCH, -1, message.chars);
 }
 
-int round_run(struct round *round)
+FLATTEN int round_run(struct round *round)
 {
 	int error = likely(round->team->n_hosts == 1) ? round_on_host(round) : remote_round(round);
 
@@ -323,7 +325,7 @@ struct turn {
 
 static bool take_turn(struct wait *wait)
 {
-	return !atomic_exchange(&container_of(wait, struct turn, wait)->team->busy, true);
+	return biased_lock_try(&container_of(wait, struct turn, wait)->team->turn);
 }
 
 static void describe_turn(struct wait *wait, struct text *text)
@@ -339,7 +341,7 @@ static COLD int wait_for_turn(const struct round *round)
 			  .instance = round->team->instance,
 			  .flags = round->flags | WAIT_IN_PROCESS,
 			  .timeout = round->timeout,
-			  .event = &round->team->idle,
+			  .event = &round->team->turn.released,
 			  .ready = take_turn,
 			  .describe = describe_turn },
 		.team = round->team,
@@ -369,7 +371,7 @@ int team_begin(const struct round *round)
 {
 	struct team *team = round->team;
 
-	if (unlikely(atomic_exchange(&team->busy, true))) {
+	if (unlikely(!biased_lock_try(&team->turn))) {
 		int error = wait_for_turn(round);
 
 		if (error)
@@ -385,11 +387,10 @@ void team_end(struct team *team)
 {
 	/* Pairs with the load in readers_are_done(). */
 	atomic_store_explicit(&team_own_slot(team)->finished, team->round, memory_order_release);
-	atomic_store_explicit(&team->busy, false, memory_order_release);
-	event_wake(&team->idle);
+	biased_lock_release(&team->turn);
 }
 
-int round_run_alone(struct round *round)
+FLATTEN int round_run_alone(struct round *round)
 {
 	int error = team_begin(round);
 

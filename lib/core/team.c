@@ -133,6 +133,7 @@ struct team *team_new(struct instance *instance, int start, int stride, int size
 		team_free(team);
 		return NULL;
 	}
+	biased_lock_init(&team->turn);
 	list_members(team);
 	self = &team->local[team->local_rank];
 	self->slot = control_slot(&instance->control, instance->backend.pe, team->slot_index);

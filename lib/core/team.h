@@ -4,6 +4,7 @@
 #define CORE_TEAM_H
 
 #include "aclshmem/team.h"
+#include "base/biased_lock.h"
 #include "core/wait.h"
 
 /* A member that runs on this host. */
@@ -31,10 +32,9 @@ struct team {
 	int n_hosts, host_rank;
 
 	/* Held from team_begin() to team_end(); it guards the round number. */
-	atomic_bool busy;
+	struct biased_lock turn;
 	uint64_t round;
 	atomic_bool broken;
-	struct event idle;
 
 	int slot_index;
 	_Atomic uint32_t references;

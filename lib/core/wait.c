@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "core/wait.h"
 
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "base/log.h"
+#include "base/membarrier.h"
 #include "base/status.h"
 #include "base/thread.h"
 #include "core/liveness.h"
@@ -33,12 +30,6 @@
 #define CHECK_PERIOD (50 * NS_PER_MS)
 
 static THREAD_LOCAL struct pace thread_pace;
-
-/* Registering takes microseconds before the process has threads, and milliseconds after. */
-__attribute__((constructor)) static void register_for_membarrier(void)
-{
-	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0);
-}
 
 static bool has(const struct wait *wait, unsigned int flags)
 {
@@ -151,7 +142,7 @@ static bool sleep_on_heap(struct wait *wait, uint32_t *ticket, uint64_t until)
 
 	if (!*ticket || bell->word != *ticket) {
 		*ticket = event_arm(bell);
-		syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0);
+		membarrier_all();
 	}
 	if (wait->ready(wait))
 		return true;
@@ -167,7 +158,12 @@ static bool sleep_once(struct wait *wait, uint32_t *ticket, uint64_t now, uint64
 	if (wait->sleep) {
 		wait->sleep(wait, until);
 	} else if (wait->event) {
+		uint32_t before = wait->event->word;
+
 		*ticket = event_arm(wait->event);
+		/* One is enough, by the first to arm: it then sees the change, and wakes the rest. */
+		if (has(wait, WAIT_FENCES_WAKERS) && *ticket != before)
+			membarrier_all();
 		if (wait->ready(wait))
 			return true;
 		event_sleep(wait->event, *ticket, until);

@@ -22,6 +22,8 @@ enum wait_flags {
 	WAIT_KNOWS_ITS_PES = 8,
 	/* Waits for a thread of this process, and so may outlast the instance. */
 	WAIT_IN_PROCESS = 16 | WAIT_KNOWS_ITS_PES,
+	/* The event's wakers have no fence, and whoever stops waiting wakes the other sleepers. */
+	WAIT_FENCES_WAKERS = 32,
 };
 
 /* Why a wait can never end. */
