@@ -26,7 +26,7 @@ struct biased_lock {
 extern THREAD_LOCAL char biased_lock_thread __attribute__((visibility("hidden")));
 
 void biased_lock_init(struct biased_lock *lock);
-bool biased_lock_try_shared(struct biased_lock *lock);
+bool biased_lock_try(struct biased_lock *lock);
 
 static inline void biased_lock_release_favoured(struct biased_lock *lock)
 {
@@ -36,18 +36,18 @@ static inline void biased_lock_release_favoured(struct biased_lock *lock)
 		event_wake(&lock->released);
 }
 
-static inline bool biased_lock_try(struct biased_lock *lock)
+/* Fails for all but the favourite. */
+static inline bool biased_lock_try_favoured(struct biased_lock *lock)
 {
-	if (likely(atomic_load_explicit(&lock->favourite, memory_order_relaxed) ==
-			   &biased_lock_thread &&
-		   !atomic_load_explicit(&lock->favourite_holds, memory_order_relaxed))) {
-		atomic_store_explicit(&lock->favourite_holds, true, memory_order_relaxed);
-		atomic_signal_fence(memory_order_seq_cst);
-		if (likely(atomic_load_explicit(&lock->favourite, memory_order_acquire)))
-			return true;
-		biased_lock_release_favoured(lock);
-	}
-	return biased_lock_try_shared(lock);
+	if (atomic_load_explicit(&lock->favourite, memory_order_relaxed) != &biased_lock_thread ||
+	    atomic_load_explicit(&lock->favourite_holds, memory_order_relaxed))
+		return false;
+	atomic_store_explicit(&lock->favourite_holds, true, memory_order_relaxed);
+	atomic_signal_fence(memory_order_seq_cst);
+	if (likely(atomic_load_explicit(&lock->favourite, memory_order_acquire)))
+		return true;
+	biased_lock_release_favoured(lock);
+	return false;
 }
 
 static inline void biased_lock_release(struct biased_lock *lock)

@@ -27,6 +27,17 @@ extern struct cpu cpu __attribute__((visibility("hidden")));
 #define CPU_TARGET_AVX512 __attribute__((target("avx2,avx512f,avx512bw,avx512dq,avx512vl")))
 #endif
 
+static inline void cpu_prefetch_to_write(const char *address)
+{
+#ifdef __x86_64__
+	/* The compiler would emit a read's prefetch. Every CPU with AVX2 accepts this one. */
+	if (cpu.vectors >= CPU_VECTORS_AVX2)
+		__asm__ volatile("prefetchw %0" : : "m"(*address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 /* One turn of a spin loop. */
 static inline void cpu_relax(void)
 {

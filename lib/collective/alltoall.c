@@ -62,7 +62,7 @@ static int exchange_payloads(struct run *run)
 
 	for (int rank = 0; rank < team->size && !error; rank++)
 		copy_bytes(run->args->dest + rank * run->bytes,
-			   run_payload(run, rank, all) + team->rank * run->bytes, run->bytes);
+			   round_inbox(run->team, rank) + team->rank * run->bytes, run->bytes);
 	return error;
 }
 

@@ -102,7 +102,7 @@ static void run_init(struct run *run, const struct collective *args)
 	round->flags = args->flags;
 	round->timeout = args->timeout;
 	round->describe_arg = describe_argument;
-	round->pair = NULL;
+	round->payload_bytes = 0;
 }
 
 int collective_run(const struct collective *args)

@@ -81,7 +81,7 @@ int host_spread(struct run *run, void *buffer, size_t bytes)
 
 		error = run_swap(run, run_is_leader(run) ? (char *)buffer + at : NULL, piece);
 		if (!error && !run_is_leader(run))
-			copy_bytes((char *)buffer + at, run_payload(run, 0, piece), piece);
+			copy_bytes((char *)buffer + at, round_inbox(run->team, 0), piece);
 	}
 	return error;
 }

@@ -19,7 +19,7 @@ static int broadcast_payload(struct run *run)
 	int error = run_swap(run, run->team->rank == args->root ? args->source : NULL, run->bytes);
 
 	if (!error)
-		copy_bytes(args->dest, run_payload(run, args->root, run->bytes), run->bytes);
+		copy_bytes(args->dest, round_inbox(run->team, args->root), run->bytes);
 	return error;
 }
 
@@ -74,7 +74,7 @@ static int share(struct run *run, char *all, const void *own, size_t bytes)
 	if (run_spans_hosts(run))
 		memset(all, 0, team->size * bytes);
 	for (int i = 0; i < team->n_local; i++)
-		copy_bytes(all + team->local[i].rank * bytes, run_payload(run, i, bytes), bytes);
+		copy_bytes(all + team->local[i].rank * bytes, round_inbox(run->team, i), bytes);
 	return run_spans_hosts(run) ? merge_hosts(run, all, team->size * bytes) : 0;
 }
 

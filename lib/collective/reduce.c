@@ -75,7 +75,7 @@ static int reduce_payloads(struct run *run)
 	if (unlikely(error))
 		return error;
 	for (int i = 0; i < team->n_local; i++)
-		sources[i] = run_payload(run, i, run->bytes);
+		sources[i] = round_inbox(run->team, i);
 	if (!run_spans_hosts(run)) {
 		reduce(&job, 0, args->count);
 		return 0;

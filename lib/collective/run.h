@@ -19,7 +19,6 @@ struct run {
 	size_t size; /* of an element */
 	size_t bytes; /* of count elements */
 	struct round round;
-	struct pair_payload pair;
 };
 
 static inline bool run_spans_hosts(const struct run *run)
@@ -52,31 +51,20 @@ static inline int run_meet_host(struct run *run)
 	return run_spans_hosts(run) ? round_on_host(&run->round) : round_run(&run->round);
 }
 
-/* Whether payloads of this size go by the round's quicker way for two members. */
-static inline bool run_is_paired(const struct run *run, size_t bytes)
-{
-	return run->team->size == 2 && !run_spans_hosts(run) && bytes <= sizeof(run->pair.bytes[0]);
-}
-
-/* run_meet_host(), with up to SLOT_PAYLOAD @bytes from each member that has a @payload. */
+/*
+ * run_meet_host(), with up to SLOT_PAYLOAD @bytes from each member that has a @payload. They are
+ * then in round_inbox().
+ */
 static inline int run_swap(struct run *run, const void *payload, size_t bytes)
 {
-	bool paired = run_is_paired(run, bytes);
 	int error;
 
 	if (payload)
-		copy_bytes(paired ? run->pair.bytes[run->team->rank] : round_outbox(run->team),
-			   payload, bytes);
-	run->round.pair = paired ? &run->pair : NULL;
+		copy_bytes(round_outbox(run->team), payload, bytes);
+	run->round.payload_bytes = payload ? bytes : 1;
 	error = run_meet_host(run);
-	run->round.pair = NULL;
+	run->round.payload_bytes = 0;
 	return error;
-}
-
-/* What this host's member @i brought to that, until the next round. */
-static inline const char *run_payload(const struct run *run, int i, size_t bytes)
-{
-	return run_is_paired(run, bytes) ? run->pair.bytes[i] : round_inbox(run->team, i);
 }
 
 /* collective.c */

@@ -5,29 +5,34 @@
 #include "core/rma.h"
 #include "core/round.h"
 
-static int quiet_and_meet(void *args)
-{
-	struct round *round = args;
+struct barrier {
+	struct team *team;
+	const char *call;
+	uint64_t timeout;
+};
 
-	return rma_quiet(round->team->instance, round->call) ?: round_run_alone(round);
+static inline int quiet_and_meet(void *args)
+{
+	const struct barrier *barrier = args;
+
+	return rma_quiet(barrier->team->instance, barrier->call) ?:
+		       round_barrier(barrier->team, barrier->call, barrier->timeout);
+}
+
+static NOINLINE int follow_streams(struct team *team, const char *call, uint64_t timeout)
+{
+	int error = stream_drain(call, timeout ? WAIT_TIMED : 0, timeout);
+
+	if (!error)
+		return launch_together(call, team, quiet_and_meet,
+				       &(struct barrier){ team, call, timeout });
+	team_break(team);
+	return error;
 }
 
 int barrier(struct team *team, const char *call, uint64_t timeout)
 {
-	struct round round = {
-		.team = team,
-		.call = call,
-		.kind = ROUND_BARRIER,
-		.flags = timeout ? WAIT_TIMED : 0,
-		.timeout = timeout,
-	};
-	int error;
-
 	if (likely(stream_all_idle()))
-		return quiet_and_meet(&round);
-	error = stream_drain(call, round.flags, timeout);
-	if (!error)
-		return launch_together(call, team, quiet_and_meet, &round);
-	team_break(team);
-	return error;
+		return quiet_and_meet(&(struct barrier){ team, call, timeout });
+	return follow_streams(team, call, timeout);
 }

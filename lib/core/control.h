@@ -19,8 +19,6 @@
 #define CONTROL_SLOTS (2 * ACLSHMEM_MAX_TEAMS + 1)
 #define SLOT_ARRIVALS 4
 #define SLOT_PAYLOAD 512
-#define PAIR_LINES 2
-#define PAIR_CELL_BYTES 24
 
 /* Whether sched_yield() has lately been giving the CPU away for too long. */
 struct pace {
@@ -56,13 +54,13 @@ struct pe_record {
 	_Atomic uint64_t wait_view;
 };
 
-/* Half a cache line, in which one member of a team of two sends the other a few bytes. */
-struct pair_cell {
-	_Atomic uint64_t stamp;
-	char bytes[PAIR_CELL_BYTES];
+/* What a member sends with a round. The first 56 bytes share a line with the stamp. */
+struct letter {
+	APART _Atomic uint64_t stamp;
+	char payload[SLOT_PAYLOAD];
 };
 
-/* One PE's part of one team. Only the owner writes it, but for the arrivals, event and cells. */
+/* One PE's part of one team. Only the owner writes it, but for the arrivals and the event. */
 struct slot {
 	/* One line serves SLOT_ARRIVALS members, and lies in the slot of the first of them. */
 	APART _Atomic uint64_t arrivals[SLOT_ARRIVALS][2];
@@ -72,8 +70,7 @@ struct slot {
 	_Atomic uint64_t split_request;
 	_Atomic uint64_t released; /* a leader's last round over several hosts, and its result */
 	uint64_t summary[4];
-	APART char payload[2][SLOT_PAYLOAD];
-	APART struct pair_cell cells[2][PAIR_LINES][2]; /* by round, line and member */
+	struct letter letters[2]; /* used in turn */
 };
 
 struct control {

@@ -4,35 +4,35 @@
  * the transfer that brings a member the line to write also brings it the others' words. A member
  * can be one round ahead of another but never two, so each has two words, used in turn.
  *
- * Whoever leaves a round wakes the sleepers. The last to arrive never sleeps, and the fence in its
- * event_wake() lies between its word and its look at the event.
+ * Whoever leaves a round wakes the sleepers. Between its word and its look at the event there must
+ * be a fence. The first sleeper's membarrier supplies it, but for a crowded host, where sleeping is
+ * too common for that. With no locked instruction in a round, a member that gets the line finishes
+ * one barrier and enters the next before it loses the line again.
  *
- * A pair's payload goes the same way, in lines that the two share. It is stored before the word,
- * with a stamp that stands for the word, so a member that sees the stamps need not wait for that.
+ * In a team that fits one line, a payload is followed by a stamp in the payload's own line. Equal
+ * stamps end the round as the words would, so the word is stored only if they are slow to come.
  */
 #include "core/round.h"
-
-#include <string.h>
 
 #include "core/deadlock.h"
 #include "core/liveness.h"
 #include "core/remote.h"
 
-/* A word: 4 bits of the round's number, a bit for failure, 8 of kind, then the argument. */
-#define NUMBER_SHIFT 60
-#define FAILED (1ULL << 59)
+/* A word: 7 bits of the round's number, a bit for failure, 6 of kind, then the argument. */
+#define NUMBER_SHIFT 57
+#define FAILED (1ULL << 56)
 #define VALUE_MASK (FAILED - 1)
+/* Both words are stored at least this often, so that an old number never comes round again. */
+#define REFRESH_PERIOD 64
 
-struct tally {
-	int next; /* the members before this one have arrived */
-	uint64_t word;
-	uint64_t differences; /* the bits in which any of their words differ from ours */
-};
+_Static_assert(ROUND_KIND_COUNT <= FAILED >> ROUND_ARG_BITS, "a word has room for the kind");
 
 struct arrival {
 	struct wait wait;
 	struct stuck stuck;
-	struct tally tally;
+	uint64_t word, stamp;
+	int next; /* the members before this one have arrived */
+	uint64_t differences; /* the bits in which any of their words differ from ours */
 };
 
 const char *round_kind_name(unsigned int kind)
@@ -55,30 +55,48 @@ static bool is_current(const struct team *team, uint64_t word)
 	return !((word ^ team->round << NUMBER_SHIFT) >> NUMBER_SHIFT);
 }
 
-static bool is_missing(const struct stuck *stuck, int i)
+static _Atomic uint64_t *stamp_of(const struct team *team, int i)
 {
-	return !is_current(stuck->team, *word_of(stuck->team, i));
+	return &team->local[i].slot->letters[team->round & 1].stamp;
 }
 
-static inline bool count_arrivals(const struct team *team, struct tally *tally)
+static inline bool all_have_stamp(const struct team *team, uint64_t stamp)
 {
-	for (; tally->next < team->n_local; tally->next++) {
-		/* Pairs with the release in round_on_host(). */
-		uint64_t word =
-			atomic_load_explicit(word_of(team, tally->next), memory_order_acquire);
+	uint64_t differences = 0;
 
-		if (!is_current(team, word))
-			return false;
-		tally->differences |= word ^ tally->word;
-	}
-	return true;
+	/* Pairs with the release in meet_by_stamps(). */
+	for (int i = 0; i < team->n_local; i++)
+		differences |=
+			stamp ^ atomic_load_explicit(stamp_of(team, i), memory_order_acquire);
+	return !differences;
+}
+
+static bool stamps_are_in(const struct arrival *arrival)
+{
+	return arrival->stamp && all_have_stamp(arrival->stuck.team, arrival->stamp);
+}
+
+static bool is_missing(const struct stuck *stuck, int i)
+{
+	return !is_current(stuck->team, *word_of(stuck->team, i)) &&
+	       !stamps_are_in(container_of(stuck, struct arrival, stuck));
 }
 
 static bool all_arrived(struct wait *wait)
 {
 	struct arrival *arrival = container_of(wait, struct arrival, wait);
+	const struct team *team = arrival->stuck.team;
 
-	return count_arrivals(arrival->stuck.team, &arrival->tally);
+	for (; arrival->next < team->n_local; arrival->next++) {
+		/* Pairs with the release in store_word(). */
+		uint64_t word =
+			atomic_load_explicit(word_of(team, arrival->next), memory_order_acquire);
+
+		if (!is_current(team, word))
+			return stamps_are_in(arrival);
+		arrival->differences |= word ^ arrival->word;
+	}
+	return true;
 }
 
 static bool missing_run_elsewhere(struct wait *wait)
@@ -91,7 +109,7 @@ static bool missing_run_elsewhere(struct wait *wait)
 	/* A PE outside the team may need this CPU too. */
 	if (team->n_local < wait->instance->control.n_pes)
 		return false;
-	for (int i = arrival->tally.next; i < team->n_local; i++)
+	for (int i = arrival->next; i < team->n_local; i++)
 		if (records[team->local[i].local].cpu == cpu && is_missing(&arrival->stuck, i))
 			return false;
 	return true;
@@ -166,14 +184,20 @@ static bool has_let_go(const struct stuck *stuck, int i)
 	return !member_has_team(&stuck->team->local[i]);
 }
 
-static NOINLINE int await_arrivals(const struct round *round, uint64_t word, bool line_is_ours,
-				   uint64_t *differences)
+static inline void store_word(const struct team *team, uint64_t word)
+{
+	atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
+}
+
+static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t stamp)
 {
 	struct team *team = round->team;
+	const bool crowded = team->instance->crowded;
 	struct arrival arrival = {
 		.wait = { .call = round->call,
 			  .instance = team->instance,
-			  .flags = round->flags | WAIT_KNOWS_ITS_PES | (team->instance->crowded ? 0 : WAIT_FENCES_WAKERS),
+			  .flags = round->flags | WAIT_KNOWS_ITS_PES |
+				   (crowded ? 0 : WAIT_FENCES_WAKERS),
 			  .timeout = round->timeout,
 			  .event = team_event(team),
 			  .ready = all_arrived,
@@ -184,103 +208,101 @@ static NOINLINE int await_arrivals(const struct round *round, uint64_t word, boo
 			   .kind = round->kind,
 			   .missing = is_missing,
 			   .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED },
-		.tally.word = word,
+		.word = word,
+		.stamp = stamp,
 	};
 	int error;
 
-	if (unlikely(team->instance->crowded))
-		note_cpu(team->instance);
-	if (unlikely(!line_is_ours)) {
+	if (likely(member_has_team(&team->local[team->local_rank & -SLOT_ARRIVALS]))) {
+		store_word(team, word);
+	} else {
 		arrival.wait.ready = never_ready;
 		arrival.stuck.missing = has_let_go;
 	}
+	if (unlikely(crowded))
+		note_cpu(team->instance);
 	error = wait_until_ready(&arrival.wait);
 	if (unlikely(arrival.stuck.epoch))
 		deadlock_leave(&arrival.stuck);
-	if (unlikely(error))
+	if (unlikely(error)) {
 		team_break(team);
-	*differences = arrival.tally.differences;
-	return error;
-}
-
-static struct pair_cell *cell_of(const struct team *team, int line, int member)
-{
-	return &team->local[0].slot->cells[team->round & 1][line][member];
-}
-
-/* Cells are never cleared, so a stamp also tells this round and team from all earlier ones. */
-static uint64_t stamp_of(const struct team *team, uint64_t word)
-{
-	return word + team->round * 0x9e3779b97f4a7c15ULL + team->id * 0xd1b54a32d192ed03ULL;
-}
-
-static void send_pair(const struct round *round, uint64_t word)
-{
-	const struct team *team = round->team;
-
-	for (int line = 0; line < PAIR_LINES; line++) {
-		struct pair_cell *cell = cell_of(team, line, team->rank);
-
-		memcpy(cell->bytes, round->pair->bytes[team->rank] + line * PAIR_CELL_BYTES,
-		       PAIR_CELL_BYTES);
-		/* Pairs with the load in pair_has_arrived(). */
-		atomic_store_explicit(&cell->stamp, stamp_of(team, word), memory_order_release);
+		return error;
 	}
+	event_wake(team_event(team));
+	if (unlikely(arrival.differences || round->failed))
+		summarise_each(round);
+	return 0;
 }
 
-static inline bool pair_has_arrived(const struct team *team, uint64_t word)
+static inline bool line_is_all(_Atomic uint64_t (*line)[2], int members, int turn, uint64_t word)
 {
 	uint64_t differences = 0;
 
-	for (int line = 0; line < PAIR_LINES; line++)
-		differences |= stamp_of(team, word) ^
-			       atomic_load_explicit(&cell_of(team, line, !team->rank)->stamp,
-						    memory_order_acquire);
+	/* Pairs with the releases in meet_by_words() and store_word(). */
+	for (int i = 0; i < members; i++)
+		differences |= word ^ atomic_load_explicit(&line[i][turn], memory_order_acquire);
 	return !differences;
 }
 
-static void receive_pair(const struct round *round)
+static inline bool meet_by_words(const struct team *team, uint64_t word)
 {
-	const int peer = !round->team->rank;
+	_Atomic uint64_t(*line)[2] = team->local[0].slot->arrivals;
+	const int members = team->n_local, turn = team->round & 1;
 
-	for (int line = 0; line < PAIR_LINES; line++)
-		memcpy(round->pair->bytes[peer] + line * PAIR_CELL_BYTES,
-		       cell_of(round->team, line, peer)->bytes, PAIR_CELL_BYTES);
+	atomic_store_explicit(&line[team->local_rank][turn], word, memory_order_release);
+	return WAIT_BRIEFLY(team->instance, 0, line_is_all(line, members, turn, word));
+}
+
+static inline bool meet_by_stamps(const struct round *round, uint64_t word, uint64_t stamp)
+{
+	const struct team *team = round->team;
+	const char *next_letter = (char *)round_outbox(team) - offsetof(struct letter, payload);
+	const size_t bytes = offsetof(struct letter, payload) + round->payload_bytes;
+
+	atomic_store_explicit(stamp_of(team, team->local_rank), stamp, memory_order_release);
+	if (unlikely(team->round % REFRESH_PERIOD < 2))
+		store_word(team, word);
+	if (!WAIT_BRIEFLY(team->instance, 0, all_have_stamp(team, stamp)))
+		return false;
+	/* Nobody reads that letter any more, so its lines can start on their way back. */
+	for (size_t at = 0; at < bytes; at += CACHE_LINE)
+		cpu_prefetch_to_write(next_letter + at);
+	return true;
+}
+
+/* Whether the two above apply. A line whose owner has let go of it may serve another team. */
+static inline bool can_meet_quickly(const struct team *team)
+{
+	return team->n_local <= SLOT_ARRIVALS && !team->instance->crowded &&
+	       member_has_team(&team->local[0]);
+}
+
+static inline uint64_t start_round(struct team *team, enum round_kind kind)
+{
+	return ++team->round << NUMBER_SHIFT | (uint64_t)kind << ROUND_ARG_BITS;
 }
 
 int round_on_host(struct round *round)
 {
 	struct team *team = round->team;
-	uint64_t word = ++team->round << NUMBER_SHIFT | (round->failed ? FAILED : 0) |
-			(uint64_t)round->kind << ROUND_ARG_BITS | round->arg;
-	const struct member *owner = &team->local[team->local_rank / SLOT_ARRIVALS * SLOT_ARRIVALS];
-	bool line_is_ours = member_has_team(owner);
-	struct tally tally = { .word = word };
+	uint64_t word = start_round(team, round->kind) | (round->failed ? FAILED : 0) | round->arg;
+	uint64_t stamp = 0;
+	bool met;
 
-	if (round->pair && line_is_ours)
-		send_pair(round, word);
-	if (likely(line_is_ours))
-		atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
-	if (!line_is_ours || team->instance->crowded ||
-	    !WAIT_BRIEFLY(team->instance, 0,
-			  round->pair ? pair_has_arrived(team, word) :
-					count_arrivals(team, &tally))) {
-		uint64_t differences;
-		int error = await_arrivals(round, word, line_is_ours, &differences);
-
-		if (unlikely(error))
-			return error;
-		tally.differences = differences;
+	summarise_one(&round->summary, word, team->local[0].pe);
+	if (unlikely(round->failed || !can_meet_quickly(team)))
+		return await_arrivals(round, word, 0);
+	if (round->payload_bytes) {
+		/* Letters are never cleared, so a stamp tells this round and team from all others. */
+		stamp = (word + team->round * 0x9e3779b97f4a7c15ULL + team->id * 0xd1b54a32d192ed03ULL) ?:
+				1;
+		met = meet_by_stamps(round, word, stamp);
+	} else {
+		met = meet_by_words(team, word);
 	}
-	if (round->pair && !(tally.differences & VALUE_MASK))
-		receive_pair(round);
-	if (unlikely(team->instance->crowded))
-		aclshmemx_abi_fence();
+	if (unlikely(!met))
+		return await_arrivals(round, word, stamp);
 	event_wake_unfenced(team_event(team));
-	if (likely(!tally.differences && !round->failed))
-		summarise_one(&round->summary, word, team->local[0].pe);
-	else
-		summarise_each(round);
 	return 0;
 }
 
@@ -334,7 +356,7 @@ static void describe_turn(struct wait *wait, struct text *text)
 	team_describe(container_of(wait, struct turn, wait)->team, text);
 }
 
-static COLD int wait_for_turn(const struct round *round)
+static int wait_for_turn(const struct round *round)
 {
 	struct turn turn = {
 		.wait = { .call = round->call,
@@ -350,7 +372,7 @@ static COLD int wait_for_turn(const struct round *round)
 	return wait_until_ready(&turn.wait);
 }
 
-static COLD int refuse_broken(const struct round *round)
+static int refuse_broken(const struct round *round)
 {
 	struct instance *instance = round->team->instance;
 	int pe = liveness_find(instance, FATE_EXITED);
@@ -367,36 +389,54 @@ static COLD int refuse_broken(const struct round *round)
 	return wait_fail(instance, round->flags, ACLSHMEMX_PEER_FAILED, pe, message.chars);
 }
 
-int team_begin(const struct round *round)
+int team_begin_slowly(const struct round *round)
 {
-	struct team *team = round->team;
+	int error = biased_lock_try(&round->team->turn) ? 0 : wait_for_turn(round);
 
-	if (unlikely(!biased_lock_try(&team->turn))) {
-		int error = wait_for_turn(round);
-
-		if (error)
-			return error;
-	}
-	if (likely(!team->broken))
-		return 0;
-	team_end(team);
+	if (error || !round->team->broken)
+		return error;
+	team_end(round->team);
 	return refuse_broken(round);
 }
 
-void team_end(struct team *team)
+static int run_and_end(struct round *round)
 {
-	/* Pairs with the load in readers_are_done(). */
-	atomic_store_explicit(&team_own_slot(team)->finished, team->round, memory_order_release);
-	biased_lock_release(&team->turn);
-}
+	int error = round_run(round);
 
-FLATTEN int round_run_alone(struct round *round)
-{
-	int error = team_begin(round);
-
-	if (unlikely(error))
-		return error;
-	error = round_run(round);
 	team_end(round->team);
 	return error;
+}
+
+int round_run_alone(struct round *round)
+{
+	return team_begin(round) ?: run_and_end(round);
+}
+
+static NOINLINE int barrier_slowly(struct team *team, const char *call, uint64_t timeout,
+				   bool begun)
+{
+	struct round round = {
+		.team = team,
+		.call = call,
+		.kind = ROUND_BARRIER,
+		.flags = timeout ? WAIT_TIMED : 0,
+		.timeout = timeout,
+	};
+
+	return begun ? run_and_end(&round) : round_run_alone(&round);
+}
+
+/* Filling in a struct round would take as long as all the rest. */
+FLATTEN int round_barrier(struct team *team, const char *call, uint64_t timeout)
+{
+	if (unlikely(team->broken || team->n_hosts > 1 || !can_meet_quickly(team) ||
+		     !biased_lock_try_favoured(&team->turn)))
+		return barrier_slowly(team, call, timeout, false);
+	if (unlikely(!meet_by_words(team, start_round(team, ROUND_BARRIER)))) {
+		team->round--; /* the slow way stores the same word again */
+		return barrier_slowly(team, call, timeout, true);
+	}
+	event_wake_unfenced(team_event(team));
+	team_end(team);
+	return 0;
 }

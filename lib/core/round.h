@@ -43,11 +43,6 @@ struct summary {
 	int32_t error; /* why the other hosts could not be heard, or 0 */
 };
 
-/* What the two members of a team on one host swap in a round, by rank. */
-struct pair_payload {
-	char bytes[2][PAIR_LINES * PAIR_CELL_BYTES];
-};
-
 struct round {
 	struct team *team;
 	const char *call;
@@ -58,16 +53,30 @@ struct round {
 	uint64_t timeout;
 	/* Adds what an argument means. If NULL, the members' arguments may differ. */
 	void (*describe_arg)(struct text *text, uint64_t arg);
-	struct pair_payload *pair; /* optional; about twice as quick as the outbox */
+	/* Optional, on all members or none: how much of the outbox is in use. It saves time. */
+	size_t payload_bytes;
 	struct summary summary; /* the result */
 };
+
+int team_begin_slowly(const struct round *round);
 
 /*
  * A collective's rounds lie between team_begin() and team_end(), which keep other threads off the
  * team. If team_begin() fails there is nothing to end. It uses the round's call, flags and timeout.
  */
-int team_begin(const struct round *round);
-void team_end(struct team *team);
+static inline int team_begin(const struct round *round)
+{
+	if (likely(!round->team->broken && biased_lock_try_favoured(&round->team->turn)))
+		return 0;
+	return team_begin_slowly(round);
+}
+
+static inline void team_end(struct team *team)
+{
+	/* Pairs with the load in readers_are_done(). */
+	atomic_store_explicit(&team_own_slot(team)->finished, team->round, memory_order_release);
+	biased_lock_release(&team->turn);
+}
 
 /*
  * Returns 0 once all members have arrived, with their earlier CPU stores visible, or an error that
@@ -77,6 +86,8 @@ void team_end(struct team *team);
 int round_run(struct round *round);
 /* team_begin(), round_run() and team_end(). */
 int round_run_alone(struct round *round);
+/* The same for a ROUND_BARRIER, which with a @timeout is WAIT_TIMED. */
+int round_barrier(struct team *team, const char *call, uint64_t timeout);
 
 /*
  * Room for SLOT_PAYLOAD bytes that travel with a round among this host's members. Fill your own
@@ -84,12 +95,12 @@ int round_run_alone(struct round *round);
  */
 static inline void *round_outbox(const struct team *team)
 {
-	return team_own_slot(team)->payload[(team->round + 1) & 1];
+	return team_own_slot(team)->letters[(team->round + 1) & 1].payload;
 }
 
-static inline const void *round_inbox(const struct team *team, int i)
+static inline const char *round_inbox(const struct team *team, int i)
 {
-	return team->local[i].slot->payload[team->round & 1];
+	return team->local[i].slot->letters[team->round & 1].payload;
 }
 
 /* A round among this host's members alone. It does not judge the summary. */

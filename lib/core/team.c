@@ -38,20 +38,14 @@ void team_return_handle(struct instance *instance, aclshmem_team_t handle)
 		return_bit(instance->teams, instance->teams->handles_taken, handle);
 }
 
-struct team *team_require(const char *call, aclshmem_team_t handle, bool raise)
+void team_missing(const char *call, aclshmem_team_t handle, bool raise)
 {
-	struct instance *instance = instance_current();
-	struct team *team = team_find(instance, handle);
-
-	if (likely(team))
-		return team;
-	if (!instance_is_live(instance))
+	if (!instance_is_live(instance_current()))
 		instance_missing(call, raise);
 	else
 		(raise ? error_raise : error_report)(
 			ACLSHMEM_INVALID_PARAM, "%s: team %d does not exist, or has been destroyed",
 			call, handle);
-	return NULL;
 }
 
 int team_rank_of(const struct team *team, int pe)

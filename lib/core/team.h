@@ -62,8 +62,17 @@ static inline struct team *team_find(const struct instance *instance, aclshmem_t
 	return atomic_load_explicit(&instance->teams->by_handle[handle], memory_order_acquire);
 }
 
+void team_missing(const char *call, aclshmem_team_t handle, bool raise) COLD;
+
 /* The current instance's team, or NULL after logging or, as @raise says, raising an error. */
-struct team *team_require(const char *call, aclshmem_team_t handle, bool raise);
+static inline struct team *team_require(const char *call, aclshmem_team_t handle, bool raise)
+{
+	struct team *team = team_find(instance_current(), handle);
+
+	if (unlikely(!team))
+		team_missing(call, handle, raise);
+	return team;
+}
 
 static inline struct team *team_for_heap(const struct instance *instance)
 {

@@ -49,6 +49,24 @@ PE_TEST_FROM(2, rounded_sums_have_the_same_bits_on_every_pe_and_run)
 	aclshmem_free(source);
 }
 
+/* Small collectives store few arrival words, and an old one must not pass for a new one. */
+PE_TEST_FROM(2, a_barrier_holds_after_any_number_of_small_collectives)
+{
+	int64_t *values = symmetric_zeros(2 * sizeof(*values));
+
+	for (int count = 120; count < 136; count++) {
+		for (int i = 0; i < count; i++)
+			CHECK_OK(aclshmem_int64_max_reduce(WORLD, values, values, 1));
+		if (my_pe == 1) {
+			sleep_ms(1);
+			aclshmem_int64_p(&values[1], count, 0);
+		}
+		aclshmem_barrier_all();
+		CHECK_EQ(values[1], my_pe ? 0 : count);
+	}
+	aclshmem_free(values);
+}
+
 struct chain {
 	aclshmem_team_t team;
 	int64_t *values;

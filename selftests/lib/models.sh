@@ -31,14 +31,23 @@ fails_with() {
 }
 
 hang='invalid end state'
-check "barrier of 2 members, 6 rounds" holds barrier CPUS=2 ROUNDS=6
-check "barrier of a pair with stamps" holds barrier CPUS=2 ROUNDS=5 PAIR
+check "barrier of 2 members, 5 rounds" holds barrier CPUS=2 ROUNDS=5
+check "barrier with stamps" holds barrier CPUS=2 ROUNDS=$((TEST_LARGE_MODELS ? 9 : 4)) STAMPS
 check "barrier of 3 members" holds barrier CPUS=3 ROUNDS=$((TEST_LARGE_MODELS ? 3 : 1))
-for fault in NO_FENCE NO_SECOND_LOOK ONE_WORD; do
+for fault in NO_MEMBARRIER NO_SECOND_LOOK ONE_WORD; do
 	check "barrier with $fault hangs" fails_with "$hang" barrier CPUS=2 ROUNDS=3 $fault
 done
 check "barrier with SHORT_NUMBER releases early" \
 	fails_with 'assertion violated' barrier CPUS=2 ROUNDS=3 SHORT_NUMBER
+check "barrier with stamps and NO_REFRESH releases early" \
+	fails_with 'assertion violated' barrier CPUS=2 ROUNDS=9 STAMPS NO_REFRESH
+check "biased lock of 2 threads" holds biased_lock CPUS=2 TURNS=3
+check "biased lock of 3 threads" holds biased_lock CPUS=3 TURNS=1
+for fault in NO_MEMBARRIER NO_SECOND_LOOK; do
+	check "biased lock with $fault lets two in" \
+		fails_with 'assertion violated' biased_lock CPUS=2 TURNS=1 $fault
+done
+check "biased lock with NO_WAKE hangs" fails_with "$hang" biased_lock CPUS=2 TURNS=1 NO_WAKE
 for sleep in FUTEX DEVICE; do
 	check "$sleep wakes one thread" holds wake SLEEPERS=1 PUTS=3 $sleep
 	check "$sleep wakes two threads" holds wake SLEEPERS=2 PUTS=$((TEST_LARGE_MODELS ? 2 : 1)) $sleep

@@ -4,7 +4,10 @@
  * leaves a round before all have entered, each then sees the stores that the others made before
  * it, and nobody sleeps for ever.
  *
- * Faults that must be found: NO_FENCE, NO_SECOND_LOOK, ONE_WORD, SHORT_NUMBER.
+ * With STAMPS, a member may leave without having stored its word.
+ *
+ * Faults that must be found: NO_MEMBARRIER, NO_SECOND_LOOK, ONE_WORD, SHORT_NUMBER, and with STAMPS,
+ * NO_REFRESH.
  */
 #define EVENT 0
 #define DATA(member) (1 + member)
@@ -14,34 +17,73 @@
 #define ARRIVAL(member) (1 + CPUS + 2 * member + round % 2)
 #endif
 #define STAMP(member) (1 + 3 * CPUS + 2 * member + round % 2)
-#ifdef PAIR
+#ifdef STAMPS
 #define WORDS (1 + 5 * CPUS)
 #else
 #define WORDS (1 + 3 * CPUS)
 #endif
 
-/* The library keeps 4 bits of the round's number. Two must do, and wrap within the model. */
+/* The library keeps 7 bits of the round's number. Fewer must do, and wrap within the model. */
 #ifdef SHORT_NUMBER
 #define NUMBER (round % 2)
+#elif defined(STAMPS)
+#define NUMBER (round % 8)
+#define REFRESH_PERIOD 4
 #else
 #define NUMBER (round % 4)
 #endif
 
 #include "machine.pml"
 
+/* Counts the members whose WORD holds @value, up to the first whose does not. */
+#define COUNT(WORD, value)						\
+	do								\
+	:: next == CPUS -> break					\
+	:: else ->							\
+		atomic {						\
+			load(WORD(next), seen);				\
+			if						\
+			:: seen == value -> next++; seen = 0		\
+			:: else -> seen = 0; next = 0; break		\
+			fi						\
+		}							\
+	od
+
 inline all_arrived()
 {
+	COUNT(ARRIVAL, NUMBER);
+#ifdef STAMPS
+	COUNT(STAMP, round)
+#endif
+}
+
+/* Ends with a fence, as event_wake() starts. */
+inline await_arrivals()
+{
+	store(ARRIVAL(me), NUMBER);
 	do
-	:: next == CPUS -> break
-	:: else ->
-		atomic {
-			load(ARRIVAL(next), seen);
-			if
-			:: seen == NUMBER -> next++; seen = 0
-			:: else -> seen = 0; break
-			fi
-		}
-	od
+	:: all_arrived();
+		if
+		:: next == CPUS -> break
+		:: else
+		fi;
+		load(EVENT, seen);
+		event_arm(EVENT, ticket);
+#ifndef NO_MEMBARRIER
+		if
+		:: ticket != seen -> membarrier(seen)
+		:: else -> seen = 0
+		fi;
+#endif
+#ifndef NO_SECOND_LOOK
+		all_arrived();
+#endif
+		if
+		:: next == CPUS -> break
+		:: else -> sleep_on(EVENT, ticket); ticket = 0
+		fi
+	od;
+	fence()
 }
 
 proctype member(byte me)
@@ -49,38 +91,24 @@ proctype member(byte me)
 	byte round, next, seen, ticket;
 
 	for (round : 1 .. ROUNDS) {
-		atomic {
-			store(DATA(me), round);
-#ifdef PAIR
-			store(STAMP(me), round);
+		store(DATA(me), round);
+#ifdef STAMPS
+		store(STAMP(me), round);
+#ifndef NO_REFRESH
+		if
+		:: round % REFRESH_PERIOD < 2 -> store(ARRIVAL(me), NUMBER)
+		:: else
+		fi;
 #endif
-			store(ARRIVAL(me), NUMBER)
-		}
-#ifdef PAIR
-		/* pair_has_arrived(): the peer's stamp stands for its word. */
-		atomic {
-			seen = 1 - me;
-			load(STAMP(seen), ticket);
-			next = (ticket == round -> CPUS : 0);
-			seen = 0;
-			ticket = 0
-		}
+		COUNT(STAMP, round);
+#else
+		store(ARRIVAL(me), NUMBER);
+		COUNT(ARRIVAL, NUMBER);
 #endif
-		do
-		:: all_arrived();
-			if
-			:: next == CPUS -> break
-			:: else
-			fi;
-			event_arm(EVENT, ticket);
-#ifndef NO_SECOND_LOOK
-			all_arrived();
-#endif
-			if
-			:: next == CPUS -> break
-			:: else -> sleep_on(EVENT, ticket); ticket = 0
-			fi
-		od;
+		if
+		:: next == CPUS
+		:: else -> await_arrivals()
+		fi;
 		atomic {
 			for (next : 0 .. CPUS - 1) {
 				load(DATA(next), seen);
@@ -90,9 +118,6 @@ proctype member(byte me)
 			seen = 0;
 			ticket = 0
 		}
-#ifndef NO_FENCE
-		fence();
-#endif
 		event_disarm(EVENT, seen);
 		if
 		:: seen -> wake_sleepers(); seen = 0

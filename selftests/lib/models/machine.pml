@@ -49,6 +49,15 @@ inline fence()
 	drained(me)
 }
 
+/* Each CPU passes a full barrier at some moment of the call. */
+inline membarrier(cpu)
+{
+	for (cpu : 0 .. CPUS - 1) {
+		drained(cpu)
+	}
+	cpu = 0
+}
+
 proctype drain(byte me)
 {
 end:	do

@@ -16,14 +16,6 @@
 
 #include "machine.pml"
 
-/* Each CPU passes a full barrier at some moment of the call. */
-inline membarrier()
-{
-	for (seen : 0 .. CPUS - 1) {
-		drained(seen)
-	}
-}
-
 proctype sleeper(byte me)
 {
 	byte ticket, seen, wakes_seen;
@@ -42,7 +34,7 @@ proctype sleeper(byte me)
 #endif
 			event_arm(BELL, ticket);
 #ifndef NO_MEMBARRIER
-			membarrier()
+			membarrier(seen)
 #endif
 		:: else
 		fi;
