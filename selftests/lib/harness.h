@@ -25,9 +25,11 @@
 ACLSHMEMX_BEGIN_DECLS
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#ifndef KIB /* A test of the library's insides has them from base/common.h. */
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
+#endif
 
 /* In every PE, also before init. The PEs form a ring. */
 extern int my_pe, n_pes, next_pe, prev_pe;
