@@ -67,17 +67,6 @@ int mc2_check_queue(const aclshmemx_mc2_ctx_t *ctx, int queue, const char *call)
 	return REFUSE("%s: queue %d is not in 0..%d", call, queue, mc2_queues(ctx) - 1);
 }
 
-int mc2_injected(const aclshmemx_mc2_ctx_t *ctx, int mode, const char *call)
-{
-	bool copy_error = mode == ACLSHMEMX_MC2_DEBUG_COPY_ERROR;
-
-	if (ctx->header.debug_mode != mode)
-		return 0;
-	return error_report(copy_error ? ACLSHMEM_INNER_ERROR : ACLSHMEM_TIMEOUT_ERROR,
-			    "%s: %s, injected by debug_mode %d", call,
-			    copy_error ? "a copy failed" : "timed out", mode);
-}
-
 /* A wait for @units of @task or, with no task, for the server to run out of work. */
 struct progress {
 	struct wait wait;

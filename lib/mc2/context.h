@@ -98,24 +98,31 @@ char *mc2_window(const aclshmemx_mc2_ctx_t *ctx, bool out);
 int mc2_lock_client(aclshmemx_mc2_ctx_t *ctx, const char *call);
 int mc2_check_room(const aclshmemx_mc2_ctx_t *ctx, const char *call);
 int mc2_check_queue(const aclshmemx_mc2_ctx_t *ctx, int queue, const char *call);
-/* Fails as @call if the client's debug mode is @mode. */
-int mc2_injected(const aclshmemx_mc2_ctx_t *ctx, int mode, const char *call);
 /* Ends the client, if any, waits for the server and frees the tasks. Needs the lock. */
 int mc2_retire_client(aclshmemx_mc2_ctx_t *ctx, const char *call);
 /* NULL for an operation that cannot be run. */
 const char *mc2_op_name(uint32_t op_type);
 
-/* server.c. All but the last need the lock. */
+/* server.c. All need the lock. */
 /* Starts the server if it is idle and can now run a unit. */
 void mc2_notify_server(aclshmemx_mc2_ctx_t *ctx);
 /* Whether some queue has yet to issue the barrier that comes before @task. */
 bool mc2_lacks_barrier(const aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *task);
 bool mc2_runs_before(const aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *a,
 		     const struct mc2_task *b);
+
+/* gate.c. To hold or open one needs the lock of the task's context. */
 /* A reference to the gate of @task, or NULL if there is no memory. */
 struct mc2_gate *mc2_hold_gate(const aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task);
 void mc2_open_gate(struct mc2_task *task, int result);
+int mc2_pass_gate(struct mc2_gate *gate, uint64_t timeout);
 void mc2_drop_gate(struct mc2_gate *gate);
+
+/* debug.c */
+/* Fails as @call if the client's debug mode is @mode. */
+int mc2_injected(const aclshmemx_mc2_ctx_t *ctx, int mode, const char *call);
+/* Logs a unit that took @ns, if the client's debug mode asks for that. */
+void mc2_log_unit(aclshmemx_mc2_ctx_t *ctx, const struct mc2_task *task, int unit, uint64_t ns);
 
 /* transfer.c */
 int mc2_transfer(aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task, int unit);

@@ -80,15 +80,6 @@ static int agree(const aclshmemx_mc2_ctx_t *ctx, struct mc2_task *task,
 	return 0;
 }
 
-static void widen(float *dest, const uint8_t *source, size_t count, int type)
-{
-	float values[256];
-
-	widen_table(values, type);
-	for (size_t i = 0; i < count; i++)
-		dest[i] = values[source[i]];
-}
-
 /* Does the elements from @at up to @at + @count of a round. */
 static int run_piece(char *staging, const struct mc2_task *task, const struct collective *round,
 		     size_t at, size_t count)

@@ -23,8 +23,12 @@ static float value_of(uint32_t byte, int type)
 	}
 }
 
-void widen_table(float values[256], int type)
+void widen(float *dest, const uint8_t *source, size_t count, int type)
 {
+	float values[256];
+
 	for (uint32_t byte = 0; byte < 256; byte++)
 		values[byte] = value_of(byte, type);
+	for (size_t i = 0; i < count; i++)
+		dest[i] = values[source[i]];
 }

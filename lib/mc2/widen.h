@@ -5,7 +5,7 @@
 
 #include "aclshmem/mc2.h"
 
-/* Fills in the value of each byte as @type: INT8, UINT8 or one of the three FP8 types. */
-void widen_table(float values[256], int type);
+/* @type is INT8, UINT8 or one of the three FP8 types. */
+void widen(float *dest, const uint8_t *source, size_t count, int type);
 
 #endif
