@@ -18,6 +18,8 @@ TEST_FLAGS = -O2 -g -Wall -Wextra -Werror -pthread -I$(TOP)/include -I$(TOP)/inc
 
 copies := $(addprefix $(OUTPUT)/,$(TEST_PROGS) $(TEST_PROGS_EXTENDED) $(TEST_FILES) \
 	    $(wildcard settings))
+# From runner/. With no settings file, kselftest's runner would allow a program only 45 s.
+shared := $(addprefix $(OUTPUT)/,tap.sh $(if $(wildcard settings),,settings))
 # An entry of RUN_<stage> is [NAME=VALUE:]...PROGRAM.
 programs_of = $(foreach entry,$(1),$(lastword $(subst :, ,$(entry))))
 
@@ -28,8 +30,8 @@ include $(KSELFTEST)/lib.mk
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-TEST_GEN_FILES += $(OUTPUT)/tap.sh
-all: $(copies) $(OUTPUT)/tap.sh
+TEST_GEN_FILES += $(shared)
+all: $(copies) $(shared)
 
 # Only what one stage runs, so that a cross or sanitizer build is not held to the rest.
 stage: $(addprefix $(OUTPUT)/,$(call programs_of,$(RUN_$(STAGE)))) $(copies) \
@@ -45,7 +47,7 @@ $(copies): $(OUTPUT)/%: %
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
 
-$(OUTPUT)/tap.sh: $(TOP)/selftests/runner/tap.sh
+$(shared): $(OUTPUT)/%: $(TOP)/selftests/runner/%
 	$(Q)install -D -m 644 $< $@
 
 $(OUTPUT)/%.o: %.c

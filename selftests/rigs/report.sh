@@ -8,6 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/selftests/area"
 echo "area A=1:B=2:program" >"$work/plan"
+echo timeout=300 >"$work/selftests/area/settings"
 
 # counts "PASSED FAILED SKIPPED" SCRIPT [PROGRAMS]
 counts() {
