@@ -1,19 +1,7 @@
 # SPDX-License-Identifier: MIT
-# aclshmem-perftest, and the benchmark that shares its measuring code.
 # The benchmark is one source, built for us, for the bare limit and for each Open MPI that is found.
 # OPENMPI5=PREFIX adds a second Open MPI, such as conda-forge's. BENCH_ARGS go to bench/run.
 # PUBLISH=1 also writes the results into docs/performance.md.
-
-PERFTEST_OBJECTS := $(call objects,$(wildcard tools/aclshmem-perftest/*.c) bench/measure.c)
-
-$(PERFTEST_OBJECTS): OBJ_CFLAGS = -Ilib
-
-$(BUILD)/bin/aclshmem-perftest: $(PERFTEST_OBJECTS) $(call objects,lib/base/size.c) \
-				$(LIBRARY)
-	@mkdir -p $(@D)
-	$(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(LINK_ACLSHMEM)
-
-all: $(BUILD)/bin/aclshmem-perftest
 
 BENCH := $(BUILD)/bench
 BENCH_CORE := bench/main.c bench/distance.c bench/measure.c

@@ -20,8 +20,8 @@ MAKE_MAN = CC='$(CC)' man/generator/run
 WITH_MAN = set -e; man=$$(mktemp -d); trap 'rm -rf "$$man"' EXIT; umask 022; \
 	$(MAKE_MAN) "$$man" $(VERSION); cd "$$man"
 
-# The loader searches /usr by itself. Elsewhere, a program has to carry the path.
-RUN_PATH = $(if $(filter /usr,$(PREFIX:/=)),,-Wl$(comma)-rpath$(comma)$${libdir} )
+# $(call run_path,FOLDER): the loader searches /usr by itself; elsewhere a program carries the path.
+run_path = $(if $(filter /usr,$(PREFIX:/=)),,-Wl$(comma)-rpath$(comma)$(1) )
 comma := ,
 
 # $(call destination,FOLDER): quoted, absolute and below DESTDIR. make leaves "~" to the shell in
@@ -31,11 +31,14 @@ absolute = $(if $(filter /%,$(firstword $(1))),,$(CURDIR)/)$(1)
 located = $(call absolute,$(call expand_home,$(1)))
 destination = '$(if $(DESTDIR),$(call located,$(DESTDIR)))$(call located,$(1))'
 
+# aclshmem-perftest is linked again, to find the library in LIBDIR wherever that is.
 install: all
 	install -D -m 644 -t $(call destination,$(LIBDIR)) $(BUILD)/lib/$(SONAME) $(STATIC_LIBRARY)
 	ln -sf $(SONAME) $(call destination,$(LIBDIR)/libaclshmem.so)
 	$(if $(PLUGINS),install -D -m 644 -t $(call destination,$(LIBDIR)/aclshmem) $(PLUGINS))
 	install -D -t $(call destination,$(BINDIR)) $(BUILD)/bin/aclshmem*
+	umask 022; $(CC) $(ALL_LDFLAGS) -o $(call destination,$(BINDIR)/aclshmem-perftest) \
+		$(PERFTEST_PARTS) -L$(BUILD)/lib -laclshmem $(call run_path,'$(call located,$(LIBDIR))')
 	install -D -m 644 -t $(call destination,$(INCLUDEDIR)/aclshmem) include/*.h
 	install -D -m 644 -t $(call destination,$(INCLUDEDIR)/aclshmem/acl) include/acl/*.h
 	install -D -m 644 -t $(call destination,$(INCLUDEDIR)/aclshmem/aclshmem) include/aclshmem/*.h
@@ -44,7 +47,7 @@ install: all
 	@printf '%s\n' 'libdir=$(call located,$(LIBDIR))' 'includedir=$(call located,$(INCLUDEDIR))' '' \
 		'Name: aclshmem' 'Description: One-sided communication with the ACLSHMEM API' \
 		'Version: $(VERSION)' 'Cflags: -I$${includedir}/aclshmem -I$${includedir}' \
-		'Libs: -L$${libdir} $(RUN_PATH)-laclshmem' \
+		'Libs: -L$${libdir} $(call run_path,$${libdir})-laclshmem' \
 		'Libs.private: -pthread -Wl,-rpath,$${libdir}/aclshmem' | sed '/dir=/s/ /\\ /g' | \
 		install -D -m 644 /dev/stdin $(call destination,$(LIBDIR)/pkgconfig/aclshmem.pc)
 	@$(WITH_MAN); mkdir -p $(call destination,$(MANDIR)); \

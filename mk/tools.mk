@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# aclshmem-run and aclshmemctl. Neither links with the library.
+# The tools. Only aclshmem-perftest links with the library.
 
 TOOLS_COMMON := $(call objects,$(wildcard tools/common/*.c))
 RUN_OBJECTS := $(call objects,$(wildcard tools/aclshmem-run/*.c))
@@ -12,6 +12,12 @@ HWLOC_LIBS := $(shell $(PKG_CONFIG) --libs hwloc)
 else
 LEFT_OUT += "binding by cores in aclshmem-run (needs libhwloc-dev)"
 endif
+
+# This file changes only when hwloc comes or goes, as it does between "make demo" and "make deps".
+$(call objects,tools/aclshmem-run/placement.c): $(BUILD)/obj/hwloc.flags
+$(BUILD)/obj/hwloc.flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(HWLOC_CFLAGS)' | cmp -s - $@ || echo '$(HWLOC_CFLAGS)' >$@
 
 $(BUILD)/bin/aclshmem-run: $(RUN_OBJECTS) $(TOOLS_COMMON)
 	@mkdir -p $(@D)
@@ -33,3 +39,15 @@ all: $(BUILD)/bin/aclshmemctl
 else
 LEFT_OUT += "aclshmemctl (needs libnl-genl-3-dev and libjson-c-dev)"
 endif
+
+# It measures with the benchmark's code.
+PERFTEST_OBJECTS := $(call objects,$(wildcard tools/aclshmem-perftest/*.c) bench/measure.c)
+PERFTEST_PARTS := $(PERFTEST_OBJECTS) $(call objects,tools/common/tool.c lib/base/size.c)
+
+$(PERFTEST_OBJECTS): OBJ_CFLAGS = -Ilib
+
+$(BUILD)/bin/aclshmem-perftest: $(PERFTEST_PARTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) -o $@ $(PERFTEST_PARTS) $(LINK_ACLSHMEM)
+
+all: $(BUILD)/bin/aclshmem-perftest

@@ -34,16 +34,18 @@ a_new_root_gets_a_compiler_and_make() {
 	debian_sources | sed 's/.*/deb & main/' >"$root/etc/apt/sources.list"
 	cp /etc/hosts "$root/etc"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
+	echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/no-sync"
 	in_root 'apt-get -qq update; apt-get -qq install --no-install-recommends gcc libc6-dev make'
 	clone_checkout "$root/aclshmem"
 }
 
 make_demo_needs_nothing_else_and_no_root() {
-	in_root 'cp -r /aclshmem /tmp; chown -R nobody /tmp/aclshmem'
-	exits 0 in_root 'cd /tmp/aclshmem; setpriv --reuid nobody --regid nogroup --clear-groups make demo'
+	in_root 'chown -R nobody /aclshmem'
+	exits 0 in_root 'cd /aclshmem; setpriv --reuid nobody --regid nogroup --clear-groups make demo'
 	says memfd
 }
 
+# In the same checkout, where what the demo built without the optional libraries must not stay.
 make_deps_test_passes() {
 	exits 0 in_root 'cd /aclshmem; make deps test'
 	tail -n 1 "$T/out" | grep -E '^[1-9][0-9]* passed, 0 failed$'

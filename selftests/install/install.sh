@@ -66,6 +66,26 @@ DESTDIR_stages_the_same_files() {
 	[ -z "$(files_in "$T/a b")" ]
 }
 
+the_tools_find_the_library_in_any_LIBDIR() {
+	make -s -C "$clone.away" install PREFIX="$T/a b" LIBDIR="$T/a b/lib64"
+	ldd "$T/a b/bin/aclshmem-perftest" | grep -F "$T/a b/lib64/libaclshmem.so.1"
+	"$T/a b/bin/aclshmem-perftest" --test post --max-size 8
+}
+
+the_selftests_run_the_kselftest_way() {
+	exits 0 make -s -C "$clone.away/selftests" -j"$(nproc)" run_tests TARGETS=kernels
+	says '^ok [0-9]+ selftests: kernels: copy$'
+}
+
+installed_selftests_run_on_a_loaded_module() {
+	make -s -C "$clone.away/selftests" -j"$(nproc)" install TARGETS='dma perf' INSTALL_PATH="$T/tests"
+	exits 0 "$SRCTREE/selftests/vm/run" -- sh -c "insmod \$VM_MODULES/dma_mock.ko &&
+		$T/tests/selftests/run_kselftest.sh -t dma:real_copies"
+	says '^ok 1 selftests: dma: real_copies$'
+	never_says SKIP
+	ldd "$T/tests/selftests/perf/spare_cpu" | grep "$T/tests/.*libaclshmem"
+}
+
 uninstall_removes_only_its_own_files() {
 	touch "$prefix"/{bin/aclshmem-mine,include/aclshmem/mine.h}
 	make -s -C "$clone.away" uninstall PREFIX="$prefix"
@@ -79,5 +99,8 @@ try a_program_links_the_static_library
 try a_plug_in_is_found_without_any_setting
 try the_tools_and_the_manual_work
 try DESTDIR_stages_the_same_files
+try the_tools_find_the_library_in_any_LIBDIR
+try the_selftests_run_the_kselftest_way
+try installed_selftests_run_on_a_loaded_module
 try uninstall_removes_only_its_own_files
 finish

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../common/tool.h"
 #include "perftest.h"
 
 #define PROGRESS_NS 2000000000
@@ -74,8 +75,7 @@ static void print_row(const struct test *test, unsigned int engines, size_t byte
 	}
 	if (!options.csv)
 		putchar('\n');
-	if (fflush(stdout))
-		err(EXIT_FAILURE, "cannot write");
+	flush_output();
 }
 
 static void print_crossover(size_t bytes)
@@ -94,13 +94,13 @@ static void print_crossover(size_t bytes)
 static void show_progress(const struct test *test, size_t bytes)
 {
 	static int64_t shown;
-	int64_t now = measure_now();
+	int64_t time = measure_now();
 
 	if (!shown)
-		shown = now;
-	if (now - shown < PROGRESS_NS || isatty(STDOUT_FILENO))
+		shown = time;
+	if (time - shown < PROGRESS_NS || isatty(STDOUT_FILENO))
 		return;
-	shown = now;
+	shown = time;
 	warnx("%s: at %zu of %zu bytes", test->name, bytes, options.most_bytes);
 }
 
@@ -148,8 +148,7 @@ static int run_tests(bool prints)
 	for (int i = 0; i < TESTS; i++)
 		if ((options.tests >> i & 1) && !sweep(&tests[i], prints))
 			return EXIT_WRONG_DATA;
-	if (fflush(stdout))
-		err(EXIT_FAILURE, "cannot write");
+	flush_output();
 	return EXIT_SUCCESS;
 }
 

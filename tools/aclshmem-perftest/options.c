@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
+#include "../common/tool.h"
 #include "base/size.h"
 #include "perftest.h"
 
@@ -25,13 +25,6 @@ static const char usage[] =
 	"  -V, --version        show the version\n"
 	"\n"
 	"Exit status: 0; 1 if it could not run; 2 for a bad option; 3 if data arrived wrong.\n";
-
-static void print_and_exit(const char *text)
-{
-	if (fputs(text, stdout) < 0 || fflush(stdout))
-		err(EXIT_FAILURE, "cannot write");
-	exit(EXIT_SUCCESS);
-}
 
 static const char *test_name(int index)
 {
@@ -99,9 +92,9 @@ struct options parse_options(int argc, char **argv)
 		else if (option == 'c')
 			options.csv = true;
 		else if (option == 'h')
-			print_and_exit(usage);
+			print_and_exit(usage, EXIT_FAILURE);
 		else if (option == 'V')
-			print_and_exit("aclshmem-perftest " ACLSHMEM_RELEASE "\n");
+			print_and_exit("aclshmem-perftest " ACLSHMEM_RELEASE "\n", EXIT_FAILURE);
 		else
 			errx(EXIT_USAGE, "see 'aclshmem-perftest --help'");
 	}

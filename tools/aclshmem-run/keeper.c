@@ -136,21 +136,15 @@ static bool meet_deadlines(struct keeper *keeper)
 	return true;
 }
 
-static double earlier(double a, double b)
-{
-	return a < b ? a : b;
-}
-
 /* Returns the next signal, or -1 at the next deadline. */
 static int await_signal(const struct keeper *keeper, const sigset_t *signals)
 {
-	double left =
-		earlier(keeper->timeout_at, earlier(keeper->term_at, keeper->kill_at)) - now();
+	double left = MIN(keeper->timeout_at, MIN(keeper->term_at, keeper->kill_at)) - now();
 	struct timespec span;
 
 	if (left == NEVER)
 		return sigwaitinfo(signals, NULL);
-	span = to_timespec(left > 0 ? left : 0);
+	span = to_timespec(MAX(left, 0));
 	return sigtimedwait(signals, NULL, &span);
 }
 

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "../common/tool.h"
+#include "aclshmem/types.h"
 #include "run.h"
 
-#define MAX_PES 16384
 /* timeout(1) sends each signal twice in a row, which is not a user losing patience. */
 #define REPEAT_SECONDS 0.2
 
@@ -31,13 +31,6 @@ static const char usage[] =
 	"124 after a timeout, 125 if aclshmem-run itself failed, 126 if PROGRAM cannot be\n"
 	"executed, 127 if it was not found.\n";
 
-static void print_and_exit(const char *text)
-{
-	if (fputs(text, stdout) < 0 || fflush(stdout))
-		err(EXIT_LAUNCHER_FAILED, "cannot write");
-	exit(EXIT_SUCCESS);
-}
-
 static void parse_options(int argc, char **argv, struct options *options)
 {
 	static const struct option names[] = {
@@ -55,9 +48,10 @@ static void parse_options(int argc, char **argv, struct options *options)
 	while ((option = getopt_long_only(argc, argv, "+n:t:hV", names, NULL)) != -1) {
 		switch (option) {
 		case 'n':
-			if (!parse_integer(optarg, 1, MAX_PES, &n_pes))
+			if (!parse_integer(optarg, 1, ACLSHMEM_MAX_PES, &n_pes))
 				errx(EXIT_LAUNCHER_FAILED,
-				     "-n takes a number from 1 to %d, not '%s'", MAX_PES, optarg);
+				     "-n takes a number from 1 to %d, not '%s'", ACLSHMEM_MAX_PES,
+				     optarg);
 			break;
 		case 't':
 			if (!parse_seconds(optarg, &options->timeout))
@@ -69,11 +63,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 			options->bind = false;
 			break;
 		case 'h':
-			print_and_exit(usage);
-			break;
+			print_and_exit(usage, EXIT_LAUNCHER_FAILED);
 		case 'V':
-			print_and_exit("aclshmem-run " ACLSHMEM_RELEASE "\n");
-			break;
+			print_and_exit("aclshmem-run " ACLSHMEM_RELEASE "\n", EXIT_LAUNCHER_FAILED);
 		default:
 			errx(EXIT_LAUNCHER_FAILED, "see 'aclshmem-run --help'");
 		}
@@ -133,7 +125,7 @@ static void block_signals(sigset_t *signals, sigset_t *inherited_mask)
 	/* If our parent ignored it, children would be reaped unseen. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(signals);
-	for (size_t i = 0; i < sizeof(handled) / sizeof(*handled); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(handled); i++)
 		sigaddset(signals, handled[i]);
 	/* A shell's background job is not meant to see Ctrl-C. */
 	if (!sigaction(SIGINT, NULL, &inherited) && inherited.sa_handler == SIG_IGN)

@@ -10,9 +10,6 @@
 
 #include "../common/tool.h"
 #include "ctl.h"
-#include "record.h"
-
-#define N_COMMANDS (sizeof(commands) / sizeof(*commands))
 
 static const struct command {
 	const char *name, *operands, *help;
@@ -32,7 +29,7 @@ static void print_help(void)
 {
 	puts("Usage: aclshmemctl [OPTION]... COMMAND [OPERAND]...\n"
 	     "Inspect ACLSHMEM jobs and the aclshmem driver.\n");
-	for (size_t i = 0; i < N_COMMANDS; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %s %-*s  %s\n", commands[i].name, 21 - (int)strlen(commands[i].name),
 		       commands[i].operands, commands[i].help);
 	puts("\n"
@@ -92,7 +89,7 @@ static const struct command *find_command(const char *name)
 {
 	if (!name)
 		errx(EXIT_USAGE, "name a command; see 'aclshmemctl --help'");
-	for (size_t i = 0; i < N_COMMANDS; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(commands[i].name, name))
 			return &commands[i];
 	errx(EXIT_USAGE, "there is no command '%s'; see 'aclshmemctl --help'", name);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "../common/tool.h"
 #include "ctl.h"
 #include "driver.h"
 
@@ -77,7 +78,7 @@ static int on_message(struct nl_msg *message, void *argument)
 		exit_if_unloaded(header, monitor->driver.family);
 		return NL_OK;
 	}
-	for (size_t i = 0; i < sizeof(events) / sizeof(*events); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		if (events[i].command == genlmsg_hdr(header)->cmd) {
 			record_parse(&record, message);
 			print_event(&events[i], &record, monitor->options->json);

@@ -125,9 +125,8 @@ static const char *word(const struct record *record, int id)
 
 	if (field->style == TEXT)
 		return record->text;
-	return record->value[id] < sizeof(field->names) / sizeof(*field->names) ?
-		       field->names[record->value[id]] :
-		       NULL;
+	return record->value[id] < ARRAY_SIZE(field->names) ? field->names[record->value[id]] :
+							      NULL;
 }
 
 static int format_size(char *cell, uint64_t bytes)
@@ -231,10 +230,4 @@ void print_json_member(const char *key, struct json_object *value)
 
 	json_object_object_add(json, key, value);
 	print_json(json);
-}
-
-void flush_output(void)
-{
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write");
 }

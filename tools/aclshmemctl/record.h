@@ -51,7 +51,4 @@ void print_json(struct json_object *json);
 /* The same, for an object with one member. */
 void print_json_member(const char *key, struct json_object *value);
 
-/* Exits if anything could not be written. */
-void flush_output(void);
-
 #endif

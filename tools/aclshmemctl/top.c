@@ -49,7 +49,7 @@ static void add_rates(struct record *record, const struct records *earlier, doub
 	if (earlier->count)
 		before = bsearch(record, earlier->items, earlier->count, sizeof(*record),
 				 record_compare);
-	for (size_t i = 0; i < sizeof(rates) / sizeof(*rates); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {
 		uint64_t gain = record->value[rates[i].counter];
 
 		/* An object that is new, or has taken over a number, counts from zero. */

@@ -3,6 +3,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -47,6 +48,24 @@ struct timespec to_timespec(double seconds)
 	return span;
 }
 
+static void flush_or_exit(int failure)
+{
+	if (fflush(stdout) || ferror(stdout))
+		err(failure, "cannot write");
+}
+
+void print_and_exit(const char *text, int failure)
+{
+	fputs(text, stdout);
+	flush_or_exit(failure);
+	exit(EXIT_SUCCESS);
+}
+
+void flush_output(void)
+{
+	flush_or_exit(EXIT_FAILURE);
+}
+
 static bool is_blank(const char *text)
 {
 	return !text[strspn(text, WHITE_SPACE)];
@@ -74,7 +93,7 @@ bool parse_seconds(const char *text, double *seconds)
 	if (unit == text)
 		return false;
 	unit += strspn(unit, WHITE_SPACE);
-	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		size_t length = strlen(units[i].name);
 
 		if (!strncmp(unit, units[i].name, length) && is_blank(unit + length)) {

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <time.h>
 
+#include "base/common.h"
+
 /* These exit if memory runs out. */
 void *allocate(size_t count, size_t size);
 void *grow(void *items, size_t count, size_t size);
@@ -21,6 +23,11 @@ void *grow(void *items, size_t count, size_t size);
 /* CLOCK_MONOTONIC, in seconds. */
 double now(void);
 struct timespec to_timespec(double seconds);
+
+/* For --help and --version. Exits with 0, or with @failure if it cannot write. */
+_Noreturn void print_and_exit(const char *text, int failure);
+/* Exits with EXIT_FAILURE if anything could not be written. */
+void flush_output(void);
 
 /* A decimal number from @min to @max, with any white space around it. */
 bool parse_integer(const char *text, long min, long max, long *value);
