@@ -52,6 +52,9 @@ struct pe_record {
 	_Atomic uint64_t stuck; /* see deadlock.c */
 	_Atomic uint32_t wait_epoch; /* these two: see standstill.c */
 	_Atomic uint64_t wait_view;
+	APART _Atomic uint64_t wait_place; /* these three: see crowd.c */
+	_Atomic uint64_t wait_bits;
+	_Atomic uint64_t wait_began;
 };
 
 /* What a member sends with a round. The first 56 bytes share a line with the stamp. */

@@ -14,6 +14,7 @@
  */
 #include "core/round.h"
 
+#include "core/crowd.h"
 #include "core/deadlock.h"
 #include "core/liveness.h"
 #include "core/remote.h"
@@ -163,15 +164,6 @@ static COLD void summarise_each(struct round *round)
 	}
 }
 
-static void note_cpu(struct instance *instance)
-{
-	struct pe_record *record = instance_own_record(instance);
-	int cpu = sched_getcpu();
-
-	if (record->cpu != cpu)
-		record->cpu = cpu;
-}
-
 /* For a line whose owner has let go of it: nobody can have arrived there. */
 static bool never_ready(struct wait *wait)
 {
@@ -203,7 +195,7 @@ static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t 
 			  .ready = all_arrived,
 			  .describe = describe_arrival,
 			  .hopeless = arrival_is_hopeless,
-			  .runs_elsewhere = missing_run_elsewhere },
+			  .may_keep_cpu = missing_run_elsewhere },
 		.stuck = { .team = team,
 			   .kind = round->kind,
 			   .missing = is_missing,
@@ -220,7 +212,7 @@ static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t 
 		arrival.stuck.missing = has_let_go;
 	}
 	if (unlikely(crowded))
-		note_cpu(team->instance);
+		crowd_note_cpu(team->instance);
 	error = wait_until_ready(&arrival.wait);
 	if (unlikely(arrival.stuck.epoch))
 		deadlock_leave(&arrival.stuck);

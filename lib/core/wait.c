@@ -46,7 +46,7 @@ static bool may_spin(struct wait *wait)
 {
 	if (has(wait, WAIT_IN_PROCESS) || thread_instance)
 		return false;
-	return !wait->instance->crowded || (wait->runs_elsewhere && wait->runs_elsewhere(wait));
+	return !wait->instance->crowded || (wait->may_keep_cpu && wait->may_keep_cpu(wait));
 }
 
 static struct remote *network_of(const struct wait *wait)
@@ -90,7 +90,7 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 	struct remote *remote = network_of(wait);
 
 	while (now < until) {
-		bool may_yield = now >= pace->no_yield_until;
+		bool may_yield = now >= pace->no_yield_until, spins;
 		uint64_t before = now;
 
 		if (unlikely(remote)) {
@@ -104,10 +104,11 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 				continue;
 			}
 		}
-		if (!spin_until && may_spin(wait))
+		spins = (!spin_until || now < spin_until) && may_spin(wait);
+		if (spins && !spin_until)
 			spin_until =
 				now + (may_yield && !is_crowded(wait) ? SHORT_SPIN : LONG_SPIN);
-		if (now < spin_until) {
+		if (spins) {
 			if (!remote && spin(wait))
 				return true;
 			now = clock_now();

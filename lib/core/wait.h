@@ -46,8 +46,8 @@ struct wait {
 	void (*describe)(struct wait *wait, struct text *text);
 	/* Optional. Returns an error code if the wait can never end. It must not raise. */
 	int (*hopeless)(struct wait *wait, struct verdict *verdict);
-	/* Optional, for a crowded host. Whether all that is awaited runs on other CPUs. */
-	bool (*runs_elsewhere)(struct wait *wait);
+	/* Optional, for a crowded host. Whether keeping the CPU now holds nobody up. */
+	bool (*may_keep_cpu)(struct wait *wait);
 	/* Optional. Sleeps until @deadline at most, in place of @event. */
 	void (*sleep)(struct wait *wait, uint64_t deadline);
 };

@@ -3,6 +3,7 @@
 
 #include "aclshmem/fast_path.h"
 #include "base/log.h"
+#include "core/crowd.h"
 #include "core/liveness.h"
 #include "core/queue.h"
 #include "core/stream.h"
@@ -62,6 +63,15 @@ static bool one_is_true(struct wait *wait)
 	aclshmemx_fast_unpack(watch->seen, bits, size);
 	copy.ivars = watch->seen;
 	return scan_find(&copy, 0, 1, true) == 0;
+}
+
+static bool one_is_next(struct wait *wait)
+{
+	const struct watch *watch = watch_of(wait);
+
+	crowd_wait_for(wait->instance, watch->scan->ivars, scalar_size(watch->scan->type),
+		       watch->bits);
+	return crowd_is_next(wait->instance);
 }
 
 static bool all_are_true(struct wait *wait)
@@ -193,6 +203,7 @@ static int block_on(struct watch *watch, const char *call, bool (*ready)(struct 
 		.ready = ready,
 		.describe = describe_watch,
 		.hopeless = watch_is_hopeless,
+		.may_keep_cpu = ready == one_is_true ? one_is_next : NULL,
 	};
 	return (timeout ? 0 : stream_settle(call)) ?: wait_until_ready(&watch->wait);
 }
@@ -223,11 +234,17 @@ static bool is_empty(const struct scan *scan)
 
 int watch_one(const char *call, const struct scan *scan, uint64_t timeout, void *seen)
 {
+	int error = check_scan(call, scan, !timeout);
 	struct watch watch;
 
+	if (error)
+		return error;
 	start_watch(&watch, scan, NULL);
 	watch.seen = seen;
-	return check_scan(call, scan, !timeout) ?: block_on(&watch, call, one_is_true, timeout);
+	error = block_on(&watch, call, one_is_true, timeout);
+	if (instance_is_live(watch.wait.instance) && watch.wait.instance->crowded)
+		crowd_stop_waiting(watch.wait.instance);
+	return error;
 }
 
 bool watch_all(const char *call, const struct scan *scan, bool block)

@@ -60,7 +60,7 @@ TEST(only_allowed_cpus_are_used)
 
 TEST(a_crowd_is_spread_evenly)
 {
-	EXPECT_STREQ("02 02 02 40 40 40", place(0x42, 6));
+	EXPECT_STREQ("02 40 02 40 02 40", place(0x42, 6));
 }
 
 TEST(hwloc_settings_do_not_reach_the_pes)

@@ -83,8 +83,8 @@ static cpu_set_t *place_with_room(const cpu_set_t *allowed, int n_pes)
 #endif
 
 /*
- * One CPU each, shared by neighbouring PEs. Waiters hand a CPU over by yielding, which is fast
- * only while the PEs stay evenly spread.
+ * One CPU each, dealt in turn. Waiters hand a CPU over by yielding, which is fast only while the PEs
+ * stay evenly spread, and in a ring one CPU can switch PEs while the token is on another.
  */
 static cpu_set_t *place_crowded(const cpu_set_t *allowed, int n_pes)
 {
@@ -95,7 +95,7 @@ static cpu_set_t *place_crowded(const cpu_set_t *allowed, int n_pes)
 		if (CPU_ISSET(cpu, allowed))
 			cpus[n_cpus++] = cpu;
 	for (int pe = 0; n_cpus && pe < n_pes; pe++)
-		CPU_SET(cpus[pe * n_cpus / n_pes], &places[pe]);
+		CPU_SET(cpus[pe % n_cpus], &places[pe]);
 	return places;
 }
 
