@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Opens and closes the UCX port, and keeps it served: by waiting threads, or else by our own. */
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
 
 #include "base/thread.h"
 #include "bootstrap/plugin.h"
@@ -23,7 +26,7 @@ void remote_reply(struct remote *remote, struct ucx_endpoint *to, struct note *n
 {
 	note->from = remote->instance->my_pe;
 	remote->n_sent++;
-	remote->ucx->send(to, note, sizeof(*note), body, size, &remote->replies);
+	remote->ucx->send(remote->port, to, note, sizeof(*note), body, size, &remote->replies);
 }
 
 static void on_message(void *context, const char *bytes, size_t size, struct ucx_endpoint *reply_to)
@@ -81,15 +84,38 @@ bool remote_drain(struct remote *remote, struct ucx_counter *counter, uint64_t d
 	return !counter->pending;
 }
 
-bool remote_poll(struct remote *remote)
+static void set_alarm(struct remote *remote, uint64_t time)
+{
+	timerfd_settime(remote->alarm_fd, TFD_TIMER_ABSTIME,
+			&(struct itimerspec){ .it_value = clock_timespec(time) }, NULL);
+}
+
+/* Waking only to find that it must stay parked would take a tenth of a busy waiter's time. */
+static void keep_parked(struct remote *remote, uint64_t now)
+{
+	uint64_t until = remote->parked_until;
+
+	if (until && until < now + PARK_TIME / 4 &&
+	    atomic_compare_exchange_strong(&remote->parked_until, &until, now + PARK_TIME))
+		set_alarm(remote, now + PARK_TIME);
+}
+
+bool remote_poll(struct remote *remote, uint64_t now)
 {
 	bool traffic;
 
-	atomic_store_explicit(&remote->last_poll, clock_now(), memory_order_relaxed);
-	if (pthread_mutex_trylock(&remote->lock))
+	atomic_store_explicit(&remote->last_poll, now, memory_order_relaxed);
+	keep_parked(remote, now);
+	if (pthread_mutex_trylock(&remote->lock)) {
+		/* The holder may be waiting for this CPU. */
+		sched_yield();
 		return false;
+	}
 	traffic = remote_progress(remote);
 	remote_unlock(remote);
+	/* Left in poll(), it would be woken for every message, find it taken, and never return. */
+	if (traffic)
+		remote_nudge(remote);
 	return traffic;
 }
 
@@ -102,7 +128,8 @@ void remote_nudge(struct remote *remote)
 void remote_rest(struct remote *remote)
 {
 	remote->last_poll = 0;
-	event_wake(&remote->unpark);
+	if (atomic_exchange(&remote->parked_until, 0))
+		set_alarm(remote, 1);
 	remote_nudge(remote);
 }
 
@@ -123,20 +150,30 @@ static void serve_or_sleep(struct remote *remote)
 	remote->asleep = false;
 }
 
+/* The alarm is never set further than PARK_TIME ahead, so a lost race costs no more than that. */
+static void park(struct remote *remote, uint64_t until)
+{
+	uint64_t expirations;
+
+	set_alarm(remote, until);
+	/* Either remote_rest() sees this store, or we see its store to last_poll. */
+	remote->parked_until = until;
+	if (remote->last_poll && read(remote->alarm_fd, &expirations, sizeof(expirations)) < 0)
+		sched_yield();
+	remote->parked_until = 0;
+}
+
 static void *serve(void *arg)
 {
 	struct remote *remote = arg;
 
 	while (!remote->stopping) {
-		uint32_t ticket = event_arm(&remote->unpark);
 		uint64_t resume = remote->last_poll + PARK_TIME;
 
-		if (clock_now() < resume) {
-			event_sleep(&remote->unpark, ticket, resume);
-		} else {
-			event_disarm(&remote->unpark);
+		if (clock_now() < resume)
+			park(remote, resume);
+		else
 			serve_or_sleep(remote);
-		}
 	}
 	return NULL;
 }
@@ -206,6 +243,10 @@ int remote_open(struct instance *instance)
 	instance->remote = remote;
 	window_add_quiet_work(1);
 	remote->instance = instance;
+	remote->alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (remote->alarm_fd < 0)
+		return error_report(ACLSHMEM_INNER_ERROR, "init: cannot make a timer: %s",
+				    strerror(errno));
 	pthread_mutex_init(&remote->lock, NULL);
 	pthread_mutex_init(&remote->news_lock, NULL);
 	TAILQ_INIT(&remote->mailbox);
@@ -253,6 +294,8 @@ void remote_close(struct instance *instance)
 		remote->ucx->close(remote->port);
 	}
 	mailbox_close(remote);
+	if (remote->alarm_fd >= 0)
+		close(remote->alarm_fd);
 	free(remote->contacts);
 	free(remote->told);
 	free(remote);

@@ -41,7 +41,7 @@ int remote_receive(const struct round *round, int pe, void *bytes, size_t size);
  * thread can be woken, so that one stands back from the first remote_poll() until remote_rest(),
  * or shortly after the last. remote_poll() returns whether there was traffic.
  */
-bool remote_poll(struct remote *remote);
+bool remote_poll(struct remote *remote, uint64_t now);
 void remote_rest(struct remote *remote);
 /* From a wait's periodic check: looks for lost PEs, if no news of them can come any more. */
 void remote_probe(struct instance *instance);

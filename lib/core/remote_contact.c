@@ -54,7 +54,7 @@ void contact_send(struct contact *contact, struct note *note, const void *body, 
 		return;
 	note->from = remote->instance->my_pe;
 	remote->n_sent++;
-	remote->ucx->send(contact->endpoint, note, sizeof(*note), body, size, &contact->posted);
+	remote->ucx->send(remote->port, contact->endpoint, note, sizeof(*note), body, size, &contact->posted);
 	if (contact->posted.pending)
 		remote_nudge(remote);
 }

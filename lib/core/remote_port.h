@@ -117,8 +117,9 @@ struct remote {
 	pthread_t thread;
 	bool has_thread;
 	atomic_bool stopping, asleep;
-	_Atomic uint64_t last_poll;
-	struct event unpark;
+	/* It stays parked on the alarm while other threads poll. */
+	_Atomic uint64_t last_poll, parked_until;
+	int alarm_fd;
 	_Atomic uint64_t last_post;
 	_Atomic unsigned int burst;
 

@@ -329,13 +329,22 @@ static int order_after_puts(struct instance *instance, const struct transfer *tr
 	return remote->info.ordered ? 0 : quiet_towards(instance, transfer->call, contact);
 }
 
+static bool is_better_packed(const struct remote *remote, const struct transfer *transfer)
+{
+	/* Without RDMA, UCX sends a put as a message too, and then another to acknowledge it. */
+	bool emulated_put = !remote->info.rdma && !(transfer->how & ACLSHMEMX_ABI_GET);
+
+	if (transfer->rows > 1)
+		return transfer->row_bytes <= PACKED_ROW_MAX;
+	return (transfer->signal.size || emulated_put) && transfer->row_bytes <= PACKED_MAX;
+}
+
 static int run_transfer(struct instance *instance, const struct transfer *transfer)
 {
 	bool has_data = transfer->rows && transfer->row_bytes, has_signal = transfer->signal.size;
 	int error = 0;
 
-	if (has_data && (transfer->rows > 1 ? transfer->row_bytes <= PACKED_ROW_MAX :
-					      has_signal && transfer->row_bytes <= PACKED_MAX))
+	if (has_data && is_better_packed(instance->remote, transfer))
 		return move_packed(instance, transfer);
 	if (has_data)
 		error = move_directly(instance, transfer);
@@ -357,7 +366,7 @@ int remote_transfer(struct instance *instance, const struct transfer *transfer)
 	int error = run_transfer(instance, transfer);
 
 	if (in_burst && ++remote->burst % BURST_POLL == 0)
-		remote_poll(remote);
+		remote_poll(remote, clock_now());
 	atomic_store_explicit(&remote->last_post, clock_now(), memory_order_relaxed);
 	return error;
 }

@@ -15,6 +15,8 @@
 /* Spinning, with and without a yield to follow it. */
 #define SHORT_SPIN (5 * NS_PER_US)
 #define LONG_SPIN (25 * NS_PER_US)
+/* A few round trips over TCP. A yield between two looks at the network adds a tenth to one. */
+#define NETWORK_SPIN (40 * NS_PER_US)
 /* A few times the cost of sleeping and being woken. */
 #define AWAKE_TIME (200 * NS_PER_US)
 /* After a wake that changed nothing, so that a stream of puts pays for few of them. */
@@ -94,15 +96,18 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 		uint64_t before = now;
 
 		if (unlikely(remote)) {
-			bool traffic = remote_poll(remote);
+			bool traffic = remote_poll(remote, now);
 
 			if (wait->ready(wait))
 				return true;
 			if (traffic) {
 				now = clock_now();
 				until = MIN(now + AWAKE_TIME, most);
+				spin_until = 0;
 				continue;
 			}
+			if (!spin_until && may_spin(wait))
+				spin_until = now + NETWORK_SPIN;
 		}
 		spins = (!spin_until || now < spin_until) && may_spin(wait);
 		if (spins && !spin_until)

@@ -23,6 +23,7 @@ struct ucx_port {
 	ucp_worker_h worker;
 	ucp_address_t *address;
 	struct ucx_events events;
+	bool rdma;
 	pid_t owner;
 	LIST_ENTRY(ucx_port) open;
 };
@@ -163,6 +164,8 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		return reason_set(why, NO_TRANSPORT);
 	/* UCX's fence orders each transport by itself, and RDMA may spread an endpoint over several. */
 	info->ordered = !found.rdma && !found.shared_memory;
+	port->rdma = found.rdma;
+	info->rdma = found.rdma;
 	info->most_unpinned = found.rdma ? MOST_UNPINNED : 0;
 	return 0;
 }
@@ -387,6 +390,7 @@ static void get(const struct ucx_target *from, void *bytes, size_t size,
 
 struct outgoing {
 	struct ucx_counter *counter;
+	ucp_dt_iov_t whole;
 	char bytes[];
 };
 
@@ -398,11 +402,13 @@ static void on_sent(void *request, ucs_status_t status, void *argument)
 	free(message);
 }
 
-static void send_message(struct ucx_endpoint *endpoint, const void *head, size_t head_size,
+static void send_message(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head, size_t head_size,
 			 const void *body, size_t body_size, struct ucx_counter *counter)
 {
 	struct outgoing *message = malloc(sizeof(*message) + head_size + body_size);
 	ucp_request_param_t *param = COUNTED(message);
+	size_t length = head_size + body_size;
+	const void *buffer;
 
 	if (!message) {
 		counter->failed = true;
@@ -414,8 +420,16 @@ static void send_message(struct ucx_endpoint *endpoint, const void *head, size_t
 		memcpy(message->bytes + head_size, body, body_size);
 	param->cb.send = on_sent;
 	param->flags = UCP_AM_SEND_FLAG_EAGER | UCP_AM_SEND_FLAG_REPLY;
-	if (!count(ucp_am_send_nbx(ep_of(endpoint), MESSAGE_ID, NULL, 0, message->bytes,
-				   head_size + body_size, param),
+	buffer = message->bytes;
+	/* Over TCP, UCX sends a plain buffer with sendmsg(), and a vector with the quicker send(). */
+	if (!port->rdma) {
+		message->whole = (ucp_dt_iov_t){ message->bytes, length };
+		param->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+		param->datatype = ucp_dt_make_iov();
+		buffer = &message->whole;
+		length = 1;
+	}
+	if (!count(ucp_am_send_nbx(ep_of(endpoint), MESSAGE_ID, NULL, 0, buffer, length, param),
 		   counter))
 		free(message);
 } /* NOLINT(clang-analyzer-unix.Malloc): otherwise on_sent() frees it. */

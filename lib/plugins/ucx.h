@@ -43,6 +43,8 @@ struct ucx_info {
 	size_t address_size;
 	/* Readable when progress() has work, after arm(). */
 	int fd;
+	/* Whether any transport moves data without the target's CPU. */
+	bool rdma;
 	/* fence() is enough to order puts and messages; otherwise that takes a flush(). */
 	bool ordered;
 	/*
@@ -90,7 +92,7 @@ struct ucx_plugin {
 	void (*get)(const struct ucx_target *from, void *bytes, size_t size,
 		    struct ucx_counter *counter);
 	/* Copies both parts into one message. Messages on an endpoint arrive in order. */
-	void (*send)(struct ucx_endpoint *endpoint, const void *head, size_t head_size,
+	void (*send)(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head, size_t head_size,
 		     const void *body, size_t body_size, struct ucx_counter *counter);
 	/* Counts until the endpoint's earlier puts and gets are complete at both ends. */
 	void (*flush)(struct ucx_endpoint *endpoint, struct ucx_counter *counter);
