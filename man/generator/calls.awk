@@ -122,6 +122,7 @@ function emit_call(name, page_name,    pattern, key, i, first, last) {
 		if (calls[i] !~ "^" pattern "$")
 			continue
 		print "link", calls[i], page_name
+		on_page[calls[i]] = 1
 		note_value(name, calls[i], "NAME")
 		note_value(name, calls[i], "BITS")
 		first = first ? first : calls[i]
@@ -152,6 +153,19 @@ function emit_values(    keys, i) {
 		emit("TYPE is the C type of NAME.")
 }
 
+# The calls of other pages that the text mentions.
+function emit_references(text,    name) {
+	emit(".SH SEE ALSO")
+	while (match(text, IDENTIFIER "\\(\\)")) {
+		name = substr(text, RSTART, RLENGTH - 2)
+		text = substr(text, RSTART + RLENGTH)
+		if (name in prototypes && !(name in on_page))
+			emit(".BR " name " (3),")
+		on_page[name] = 1
+	}
+	emit(".BR aclshmem (7)")
+}
+
 function write_page(    head, body, names, count, summary, i, file) {
 	i = index(comment "\n", "\n\n")
 	head = squeeze(substr(comment, 1, i))
@@ -166,6 +180,7 @@ function write_page(    head, body, names, count, summary, i, file) {
 	}
 
 	split("", values)
+	split("", on_page)
 	page = ""
 	emit(".TH " toupper(names[1]) " 3 " date " \"" release "\" \"\"\n.nr HY 0\n.nh\n.ad l")
 	emit(".SH NAME\n" head " \\- " escape(summary))
@@ -181,7 +196,7 @@ function write_page(    head, body, names, count, summary, i, file) {
 		emit(".SH DESCRIPTION")
 		emit_text(body, 1)
 	}
-	emit(".SH SEE ALSO\n.BR aclshmem (7)")
+	emit_references(body)
 
 	file = out "/" names[1] ".3"
 	printf "%s", page >file

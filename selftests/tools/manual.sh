@@ -24,9 +24,10 @@ every_exported_call_and_every_tool_has_a_page() {
 }
 
 a_typed_call_leads_to_its_prototype() {
-	mandoc -T ascii -O width=200 "$manual/man3/aclshmem_int32_put.3" >"$T/out"
+	mandoc -T ascii -O width=200 "$manual/man3/aclshmem_int32_put.3" | sed 's/.\x08//g' >"$T/out"
 	says 'void aclshmem_NAME_put\(TYPE \*dst, const TYPE \*src, size_t n,'
 	says 'NAME is one of .*int32'
+	says 'aclshmem_quiet\(3\)'
 }
 
 every_option_is_in_its_page() {
@@ -39,7 +40,7 @@ every_option_is_in_its_page() {
 }
 
 references_lead_to_pages() {
-	cat "$manual"/man[147]/* | sed 's/\\-/-/g' |
+	find "$manual" -type f -exec cat {} + | sed 's/\\-/-/g' |
 		sed -nE 's|^\.BR (acl[^ ]*) \(([0-9])\).*|man\2/\1.\2|p' >"$T/pages"
 	has_lines 20 "$T/pages"
 	(cd "$manual" && xargs ls >/dev/null) <"$T/pages"

@@ -111,7 +111,7 @@ a_timeout_ends_the_job() {
 signals_reach_every_PE() {
 	for signal in HUP INT TERM USR1 USR2; do
 		rm -f "$T/ready"
-		start -n 3 sh -c "trap 'kill \$!; echo got $signal; exit' $signal"'
+		start -n 3 sh -c "trap 'kill \$!; echo got $signal; exit 0' $signal"'
 			sleep 600 & echo >>$T/ready; wait; exit 0'
 		eventually has_lines 3 "$T/ready"
 		kill "-$signal" "$launcher"
