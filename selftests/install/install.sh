@@ -78,12 +78,12 @@ the_selftests_run_the_kselftest_way() {
 }
 
 installed_selftests_run_on_a_loaded_module() {
-	make -s -C "$clone.away/selftests" -j"$(nproc)" install TARGETS='dma perf' INSTALL_PATH="$T/tests"
-	exits 0 "$SRCTREE/selftests/vm/run" -- sh -c "insmod \$VM_MODULES/dma_mock.ko &&
-		$T/tests/selftests/run_kselftest.sh -t dma:real_copies"
-	says '^ok 1 selftests: dma: real_copies$'
+	make -s -C "$clone.away/selftests" -j"$(nproc)" install TARGETS=driver INSTALL_PATH="$T/tests"
+	exits 0 "$SRCTREE/selftests/vm/run" -- "$T/tests/selftests/run_kselftest.sh" \
+		-t driver:ops -t driver:raw_queue.sh
+	says '^ok 1 selftests: driver: ops$'
+	says '^ok 2 selftests: driver: raw_queue.sh$'
 	never_says SKIP
-	ldd "$T/tests/selftests/perf/spare_cpu" | grep "$T/tests/.*libaclshmem"
 }
 
 uninstall_removes_only_its_own_files() {

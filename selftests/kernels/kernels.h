@@ -2,11 +2,13 @@
 #ifndef SELFTESTS_KERNELS_H
 #define SELFTESTS_KERNELS_H
 
-#include <kselftest.h>
 #include <stdint.h>
 #include <sys/mman.h>
 
 #include "base/cpu.h"
+
+/* Last, since it defines ARRAY_SIZE only if nobody has. */
+#include <kselftest.h>
 
 /* Seeded by its first value, so every run draws the same cases. */
 static inline size_t random_below(size_t bound)

@@ -3,7 +3,7 @@
 API := api api_exported api_cxx api_cxx_exported
 MOVING_DATA := ordering streams storm
 THREADED := $(MOVING_DATA) teams acl
-OF_JOBS := heap setup settings misuse failures
+OF_JOBS := heap setup environment misuse failures
 # These measure or restrict the process, which a sanitizer would upset.
 OF_PROCESSES := confined process
 EVERYWHERE := $(API) $(THREADED) $(OF_JOBS)

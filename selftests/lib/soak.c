@@ -109,11 +109,11 @@ JOB_TEST(killed_jobs_leave_no_process_file_socket_or_pinned_page)
 	glob_t files;
 	int status;
 
-	if (!isolate(CLONE_NEWNET))
-		SKIP("cannot make namespaces");
 	/* A build below /tmp must stay in view. */
 	CHECK(realpath("/proc/self/exe", program));
 	count -= !strncmp(program, "/tmp/", 5);
+	if (!isolate(CLONE_NEWNET))
+		SKIP("cannot make namespaces");
 	for (size_t i = 0; i < count; i++)
 		CHECK_OK(mount("empty", folders[i], "tmpfs", 0, NULL));
 	setenv("TMPDIR", "/var/tmp", 1);
