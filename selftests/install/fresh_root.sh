@@ -11,14 +11,19 @@
 . /etc/os-release
 root=$scratch/root
 
-# in_root COMMAND: its mounts and processes end with it. The guests need a / that is a mount.
+# in_root COMMAND: its mounts and processes end with it. Not chroot, which a test would leave by
+# entering a mount namespace.
 in_root() {
-	unshare --mount --pid --fork sh -ec '
+	unshare --mount --pid --kill-child sh -ec '
 		mount --bind "$1" "$1"
 		mount -t proc proc "$1/proc"
 		mount --rbind /dev "$1/dev"
 		mount --rbind /sys "$1/sys"
-		exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin \
+		cd "$1"
+		pivot_root . mnt
+		cd /
+		umount --lazy /mnt
+		exec env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin \
 			DEBIAN_FRONTEND=noninteractive sh -ec "$2"' - "$root" "$1"
 }
 
