@@ -52,6 +52,11 @@ static inline bool received_on_pe1(struct trial *trial)
 	return trial->me != 1 || pattern_matches(trial->dst, 0, trial->size, 0);
 }
 
+static inline bool fetched_by_pe0(struct trial *trial)
+{
+	return trial->me || pattern_matches(trial->dst, 0, trial->size, 1);
+}
+
 /* The check of a work in which each operation of PE 0 adds 1 to some word on PE 1. */
 static inline bool counted_on_pe1(struct trial *trial)
 {

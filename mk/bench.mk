@@ -12,9 +12,13 @@ BENCH_FLAGS = -std=gnu11 -O2 -g $(WARNINGS) -pthread -D_GNU_SOURCE
 BENCH_RUN = BUILD=$(BUILD) bench/run
 publish = $(if $(PUBLISH),| BUILD=$(BUILD) bench/publish $(1))
 
-$(BENCH)/aclshmem: $(BENCH_SOURCES) $(wildcard bench/extras/*.c) $(BENCH_HEADERS) $(LIBRARY)
+$(BENCH)/templates.o: bench/extras/templates.cpp $(BENCH_HEADERS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(BENCH_FLAGS) -Iinclude $(filter %.c,$^) $(LINK_ACLSHMEM) -o $@
+	$(CXX) -std=c++14 -O2 -g $(WARNINGS) -fno-exceptions -Iinclude -c $< -o $@
+
+$(BENCH)/aclshmem: $(BENCH_SOURCES) $(wildcard bench/extras/*.c) $(BENCH)/templates.o \
+		   $(BENCH_HEADERS) $(LIBRARY)
+	$(CC) $(BENCH_FLAGS) -Iinclude $(filter %.c %.o,$^) $(LINK_ACLSHMEM) -o $@
 
 $(BENCH)/bare: $(BENCH_SOURCES) $(wildcard bench/api/bare*.c) lib/base/copy.c lib/base/cpu.c \
 	       $(BENCH_HEADERS)

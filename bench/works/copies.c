@@ -28,11 +28,6 @@ WORK(put, .one_sided = true, .run = run_put, .check = received_on_pe1)
 RUN(put_quiet, sym_put(dst, src, size, pe); sym_quiet())
 WORK(put_quiet, .one_sided = true, .run = run_put_quiet, .check = received_on_pe1)
 
-static bool fetched_by_pe0(struct trial *trial)
-{
-	return trial->me || pattern_matches(trial->dst, 0, trial->size, 1);
-}
-
 RUN(get, sym_get(dst, src, size, pe))
 WORK(get, .one_sided = true, .run = run_get, .check = fetched_by_pe0)
 

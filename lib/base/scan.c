@@ -146,6 +146,13 @@ static ALWAYS_INLINE size_t run_search(struct search search)
 	return portable_searches[type][cmp](&search);
 }
 
+const char *scan_cmp_symbol(int cmp)
+{
+	static const char *const symbols[] = { "==", "!=", ">", ">=", "<", "<=" };
+
+	return symbols[cmp];
+}
+
 size_t scan_find(const struct scan *scan, size_t from, size_t to, bool wanted)
 {
 	size_t index = to;

@@ -31,6 +31,9 @@ struct scan {
 	int cmp; /* a valid enum scan_cmp */
 };
 
+/* "==" and so on, for a valid @cmp. */
+const char *scan_cmp_symbol(int cmp);
+
 /* The first index in [from, to) that takes part and whose comparison gives wanted, else to. */
 size_t scan_find(const struct scan *scan, size_t from, size_t to, bool wanted);
 

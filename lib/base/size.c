@@ -6,13 +6,16 @@
 
 #include "base/common.h"
 
+#define SPACES " \t\r\n"
+
 double size_parse(const char *text)
 {
 	static const char units[] = "kmgt";
 	double size = 0, divisor = 1;
 	const char *unit;
 
-	if (!isdigit((unsigned char)*text) && *text != '.')
+	text += strspn(text, SPACES);
+	if (!isdigit((unsigned char)text[*text == '.']))
 		return -1;
 	for (; isdigit((unsigned char)*text); text++)
 		size = size * 10 + (*text - '0');
@@ -31,5 +34,5 @@ double size_parse(const char *text)
 		return -1;
 	}
 	text += tolower((unsigned char)*text) == 'b';
-	return *text ? -1 : size / divisor;
+	return text[strspn(text, SPACES)] ? -1 : size / divisor;
 }

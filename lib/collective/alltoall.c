@@ -62,7 +62,7 @@ static int exchange_payloads(struct run *run)
 
 	for (int rank = 0; rank < team->size && !error; rank++)
 		copy_bytes(run->args->dest + rank * run->bytes,
-			   round_inbox(run->team, rank) + team->rank * run->bytes, run->bytes);
+			   run_payload(run, rank, all) + team->rank * run->bytes, run->bytes);
 	return error;
 }
 
@@ -70,7 +70,7 @@ int run_alltoall(struct run *run)
 {
 	const struct collective *args = run->args;
 
-	if (run->team->size * run->bytes <= SLOT_PAYLOAD && !run_spans_hosts(run) &&
+	if (run->team->size * run->bytes <= run_swap_limit(run) && !run_spans_hosts(run) &&
 	    run_is_packed(run))
 		return exchange_payloads(run);
 	if (args->in_place)

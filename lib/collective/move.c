@@ -19,7 +19,7 @@ static int broadcast_payload(struct run *run)
 	int error = run_swap(run, run->team->rank == args->root ? args->source : NULL, run->bytes);
 
 	if (!error)
-		copy_bytes(args->dest, round_inbox(run->team, args->root), run->bytes);
+		copy_bytes(args->dest, run_payload(run, args->root, run->bytes), run->bytes);
 	return error;
 }
 
@@ -29,7 +29,7 @@ int run_broadcast(struct run *run)
 	const char *source = args->source;
 	int from = args->root, error;
 
-	if (run->bytes <= SLOT_PAYLOAD && !run_spans_hosts(run))
+	if (run->bytes <= run_swap_limit(run) && !run_spans_hosts(run))
 		return broadcast_payload(run);
 	if (run_spans_hosts(run)) {
 		char *roots = team_address_on(run->team, source, from);
@@ -74,7 +74,7 @@ static int share(struct run *run, char *all, const void *own, size_t bytes)
 	if (run_spans_hosts(run))
 		memset(all, 0, team->size * bytes);
 	for (int i = 0; i < team->n_local; i++)
-		copy_bytes(all + team->local[i].rank * bytes, round_inbox(run->team, i), bytes);
+		copy_bytes(all + team->local[i].rank * bytes, run_payload(run, i, bytes), bytes);
 	return run_spans_hosts(run) ? merge_hosts(run, all, team->size * bytes) : 0;
 }
 
@@ -139,7 +139,7 @@ int run_fcollect(struct run *run)
 {
 	const struct collective *args = run->args;
 
-	if (run->bytes <= (run_spans_hosts(run) ? SHARED_ACROSS_HOSTS : SLOT_PAYLOAD) &&
+	if (run->bytes <= (run_spans_hosts(run) ? SHARED_ACROSS_HOSTS : run_swap_limit(run)) &&
 	    run_is_packed(run))
 		return share(run, args->dest, args->source, run->bytes);
 	return gather(run, NULL, args->in_place);

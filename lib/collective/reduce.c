@@ -16,6 +16,7 @@
 #define ALL_PAYLOADS_BYTES (8 * KIB)
 #define WINDOW_PIECES 16
 #define SLICE_PIECE (4 * KIB)
+#define STREAMED_PIECE (64 * KIB)
 
 static struct reduction job_of(const struct run *run, const char *const *sources,
 			       char *const *dests, int dest_count)
@@ -75,7 +76,7 @@ static int reduce_payloads(struct run *run)
 	if (unlikely(error))
 		return error;
 	for (int i = 0; i < team->n_local; i++)
-		sources[i] = round_inbox(run->team, i);
+		sources[i] = run_payload(run, i, run->bytes);
 	if (!run_spans_hosts(run)) {
 		reduce(&job, 0, args->count);
 		return 0;
@@ -100,7 +101,10 @@ static size_t slice_start(const struct run *run, size_t rank)
 static void reduce_slice(const struct run *run)
 {
 	const struct team *team = run->team;
-	const size_t piece = SLICE_PIECE / run->size, end = slice_start(run, team->rank + 1);
+	/* When all the buffers together overflow the cache, the peers' results go past it. */
+	const bool streams = copy_streams(2 * run->bytes * team->size);
+	const size_t piece = (streams ? STREAMED_PIECE : SLICE_PIECE) / run->size,
+		     end = slice_start(run, team->rank + 1);
 	char *const own = run->args->dest;
 	const char *sources[team->size], *dests[team->size];
 	struct reduction job = job_of(run, sources, &own, 1);
@@ -113,8 +117,8 @@ static void reduce_slice(const struct run *run)
 		reduce(&job, at, at + count);
 		for (int i = 0; i < team->size; i++)
 			if (i != team->rank)
-				copy_bytes((char *)dests[i] + offset, own + offset,
-					   count * run->size);
+				(streams ? copy_streaming : copy_bytes)(
+					(char *)dests[i] + offset, own + offset, count * run->size);
 	}
 }
 
@@ -148,12 +152,22 @@ static int reduce_across_hosts(struct run *run)
 	return error ?: run_finish_on_host(run);
 }
 
+static bool is_small(const struct run *run)
+{
+	size_t limit;
+
+	if (likely(run->bytes <= COLLECTIVE_PRIVATE_BYTES))
+		return true;
+	limit = run_spans_hosts(run) ? SLOT_PAYLOAD : run_swap_limit(run);
+	return run->bytes <= limit &&
+	       run->bytes * run->team->size <= MAX(limit, ALL_PAYLOADS_BYTES);
+}
+
 int run_reduce(struct run *run)
 {
 	int error;
 
-	if (run->bytes <= COLLECTIVE_PRIVATE_BYTES ||
-	    (run->bytes <= SLOT_PAYLOAD && run->bytes * run->team->size <= ALL_PAYLOADS_BYTES))
+	if (is_small(run))
 		return reduce_payloads(run);
 	if (run_spans_hosts(run))
 		return reduce_across_hosts(run);

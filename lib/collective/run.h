@@ -51,20 +51,44 @@ static inline int run_meet_host(struct run *run)
 	return run_spans_hosts(run) ? round_on_host(&run->round) : round_run(&run->round);
 }
 
-/*
- * run_meet_host(), with up to SLOT_PAYLOAD @bytes from each member that has a @payload. They are
- * then in round_inbox().
- */
+/* The most that run_swap() takes. On a crowded host a second round costs more than a copy. */
+static inline size_t run_swap_limit(const struct run *run)
+{
+	const struct instance *instance = run->team->instance;
+
+	return instance->crowded && instance->engine == ENGINE_AUTO &&
+			       run->team == team_find(instance, ACLSHMEM_TEAM_WORLD) ?
+		       PARCEL_BYTES :
+		       SLOT_PAYLOAD;
+}
+
+static inline char *run_parcel(const struct run *run, int i, uint64_t round)
+{
+	return run->team->instance->control.parcels[run->team->local[i].local].payload[round & 1];
+}
+
+/* run_meet_host(), with @bytes from each member that has a @payload. */
 static inline int run_swap(struct run *run, const void *payload, size_t bytes)
 {
+	const struct team *team = run->team;
 	int error;
 
 	if (payload)
-		copy_bytes(round_outbox(run->team), payload, bytes);
-	run->round.payload_bytes = payload ? bytes : 1;
+		copy_bytes(likely(bytes <= SLOT_PAYLOAD) ?
+				   round_outbox(team) :
+				   run_parcel(run, team->local_rank, team->round + 1),
+			   payload, bytes);
+	run->round.payload_bytes = payload && bytes <= SLOT_PAYLOAD ? bytes : 1;
 	error = run_meet_host(run);
 	run->round.payload_bytes = 0;
 	return error;
+}
+
+/* What this host's member @i brought to that, until the next round. */
+static inline const char *run_payload(const struct run *run, int i, size_t bytes)
+{
+	return likely(bytes <= SLOT_PAYLOAD) ? round_inbox(run->team, i) :
+					       run_parcel(run, i, run->team->round);
 }
 
 /* collective.c */

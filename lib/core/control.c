@@ -15,7 +15,8 @@
 static size_t control_bytes(int n_pes)
 {
 	return sizeof(struct control_header) +
-	       (size_t)n_pes * (sizeof(struct pe_record) + CONTROL_SLOTS * sizeof(struct slot));
+	       (size_t)n_pes * (sizeof(struct pe_record) + CONTROL_SLOTS * sizeof(struct slot) +
+				sizeof(struct parcels));
 }
 
 int control_create(int n_pes, uint32_t backend, int *fd)
@@ -44,6 +45,7 @@ int control_map(struct control *control, int fd, int n_pes)
 	control->header = area;
 	control->records = (void *)(control->header + 1);
 	control->slots = (void *)(control->records + n_pes);
+	control->parcels = (void *)control_slot(control, 0, CONTROL_SLOTS);
 	if (control->header->layout != CONTROL_LAYOUT)
 		return error_report(ACLSHMEM_INNER_ERROR,
 				    "init: the PEs use different releases of libaclshmem");

@@ -19,6 +19,8 @@
 #define CONTROL_SLOTS (2 * ACLSHMEM_MAX_TEAMS + 1)
 #define SLOT_ARRIVALS 4
 #define SLOT_PAYLOAD 512
+/* Copying this much once more takes about as long as handing a CPU to another PE. */
+#define PARCEL_BYTES (32 * KIB)
 
 /* Whether sched_yield() has lately been giving the CPU away for too long. */
 struct pace {
@@ -76,10 +78,16 @@ struct slot {
 	struct letter letters[2]; /* used in turn */
 };
 
+/* Larger payloads for the world team's rounds, used in turn. Only a crowded host touches them. */
+struct parcels {
+	APART char payload[2][PARCEL_BYTES];
+};
+
 struct control {
 	struct control_header *header;
 	struct pe_record *records;
 	struct slot *slots;
+	struct parcels *parcels;
 	int n_pes;
 };
 

@@ -106,7 +106,6 @@ static bool some_are_true(struct wait *wait)
 
 static void describe_watch(struct wait *wait, struct text *text)
 {
-	static const char *const operators[] = { "==", "!=", ">", ">=", "<", "<=" };
 	const struct scan *scan = watch_of(wait)->scan;
 	size_t size = scalar_size(scan->type), offset = rma_offset(wait->instance, scan->ivars);
 	size_t i = scan_find(scan, 0, scan->count, false) % scan->count;
@@ -124,7 +123,7 @@ static void describe_watch(struct wait *wait, struct text *text)
 		text_add(text, " (heap offset %zu)", offset);
 	if (watch_of(wait)->quantity)
 		text_add(text, ", such as element %zu,", i);
-	text_add(text, " to be %s %s; it is %s", operators[scan->cmp], expected, current);
+	text_add(text, " to be %s %s; it is %s", scan_cmp_symbol(scan->cmp), expected, current);
 }
 
 static bool others_are_gone(const struct instance *instance)

@@ -47,9 +47,7 @@ bool watch_take(const struct tile_watch *watch, int32_t *taken)
 
 void watch_describe(const struct tile_watch *watch, struct text *text)
 {
-	static const char *const symbols[] = { "==", "!=", ">", ">=", "<", "<=" };
-
 	text_add(text, "is %d, waiting for %s %d",
-		 __atomic_load_n(watch->counter, __ATOMIC_RELAXED), symbols[watch->cmp],
+		 __atomic_load_n(watch->counter, __ATOMIC_RELAXED), scan_cmp_symbol(watch->cmp),
 		 watch->expected);
 }

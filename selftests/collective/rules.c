@@ -49,6 +49,21 @@ PE_TEST_FROM(2, rounded_sums_have_the_same_bits_on_every_pe_and_run)
 	aclshmem_free(source);
 }
 
+/* On most machines these buffers overflow the cache, and the results are streamed. */
+PE_TEST_FROM(2, a_sum_larger_than_the_cache)
+{
+	const size_t n = scaled(8 * MIB) / n_pes + 3;
+	int32_t *source = symmetric_zeros((2 * n + 1) * sizeof(*source)), *sums = source + n;
+
+	for (size_t i = 0; i < n; i++)
+		source[i] = (int32_t)i + my_pe;
+	CHECK_OK(aclshmem_int32_sum_reduce(WORLD, sums, source, n));
+	for (size_t i = 0; i < n; i++)
+		CHECK_EQ(sums[i], i * n_pes + n_pes * (n_pes - 1) / 2);
+	CHECK_EQ(sums[n], 0);
+	aclshmem_free(source);
+}
+
 /* Small collectives store few arrival words, and an old one must not pass for a new one. */
 PE_TEST_FROM(2, a_barrier_holds_after_any_number_of_small_collectives)
 {
