@@ -70,11 +70,11 @@ void control_add_cpus(struct control *control)
 		control->header->cpus[i] |= own[i];
 }
 
-bool control_is_crowded(const struct control *control)
+int control_pes_per_cpu(const struct control *control)
 {
 	int cpus = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(control->header->cpus); i++)
 		cpus += __builtin_popcountll(control->header->cpus[i]);
-	return control->n_pes > cpus;
+	return howmany(control->n_pes, cpus);
 }

@@ -65,11 +65,13 @@ struct letter {
 	char payload[SLOT_PAYLOAD];
 };
 
-/* One PE's part of one team. Only the owner writes it, but for the arrivals and the event. */
+/* One PE's part of one team. Only the owner writes it, but for the arrivals and the events. */
 struct slot {
 	/* One line serves SLOT_ARRIVALS members, and lies in the slot of the first of them. */
 	APART _Atomic uint64_t arrivals[SLOT_ARRIVALS][2];
-	APART struct event event; /* the first member's serves the whole team; never reset */
+	/* The first member's events serve the whole team, and are never reset. */
+	APART struct event round_events[2];
+	struct event split_event;
 	_Atomic uint32_t generation; /* rises when the owner destroys or gives up the team */
 	APART _Atomic uint64_t finished; /* the last round whose lines the owner no longer reads */
 	_Atomic uint64_t split_request;
@@ -98,7 +100,7 @@ void control_unmap(struct control *control);
 
 /* Adds the caller's CPUs to the header's; once all PEs have, they can ask about crowding. */
 void control_add_cpus(struct control *control);
-bool control_is_crowded(const struct control *control);
+int control_pes_per_cpu(const struct control *control);
 
 static inline struct slot *control_slot(const struct control *control, int pe, int index)
 {

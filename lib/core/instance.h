@@ -47,6 +47,7 @@ struct instance {
 	enum engine engine;
 	size_t offload_size; /* a non-blocking copy of this size goes to the queue */
 	bool check_blocks; /* ACLSHMEM_CHECK */
+	int pes_per_cpu; /* rounded up */
 	bool crowded; /* the host has more PEs than they have CPUs */
 	uint64_t control_timeout; /* nanoseconds, or NO_DEADLINE */
 	struct memory_limits memory;

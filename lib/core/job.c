@@ -164,7 +164,8 @@ static int meet(struct instance *instance, const struct bootstrap_request *reque
 		instance->n_pes = n_pes;
 		return error;
 	}
-	instance->crowded = control_is_crowded(&instance->control);
+	instance->pes_per_cpu = control_pes_per_cpu(&instance->control);
+	instance->crowded = instance->pes_per_cpu > 1;
 	log_message(LOG_INFO, "joined %d PEs on the %s back end, with a heap of %zu bytes",
 		    instance->n_pes, instance->backend.ops->name, instance->heap_size);
 	return 0;

@@ -87,7 +87,7 @@ static int shake_hands(struct team *parent, const struct round *round)
 		.wait = { .call = round->call,
 			  .instance = parent->instance,
 			  .flags = round->flags | WAIT_KNOWS_ITS_PES,
-			  .event = team_event(parent),
+			  .event = &parent->local[0].slot->split_event,
 			  .ready = collect_requests,
 			  .describe = describe_handshake,
 			  .hopeless = handshake_is_hopeless },
@@ -100,7 +100,7 @@ static int shake_hands(struct team *parent, const struct round *round)
 	team_own_slot(parent)->split_request = handshake.key << SLOT_BITS | round->team->slot_index;
 	error = wait_until_ready(&handshake.wait);
 	deadlock_leave(&handshake.stuck);
-	event_wake(team_event(parent));
+	event_wake(handshake.wait.event);
 	return error;
 }
 

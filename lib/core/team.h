@@ -92,9 +92,10 @@ static inline struct slot *team_own_slot(const struct team *team)
 	return team->local[team->local_rank].slot;
 }
 
+/* Rounds take turns, or each member that leaves one would wake all who sleep in the next. */
 static inline struct event *team_event(const struct team *team)
 {
-	return &team->local[0].slot->event;
+	return &team->local[0].slot->round_events[team->round & 1];
 }
 
 static inline bool member_has_team(const struct member *member)

@@ -22,6 +22,8 @@
 /* After a wake that changed nothing, so that a stream of puts pays for few of them. */
 #define AWAKE_AGAIN_TIME (50 * NS_PER_US)
 #define SLOW_YIELD (500 * NS_PER_US)
+/* SLOW_YIELD and AWAKE_TIME grow by this for each PE that shares the CPU, since a yield lets them all run. */
+#define TIME_PER_PE (10 * NS_PER_US)
 #define LEAST_PENALTY (10 * NS_PER_MS)
 #define MOST_PENALTY NS_PER_SECOND
 /* A plain store wakes nobody. This notices one within 2 ms, for well under 1% of a CPU. */
@@ -41,6 +43,11 @@ static bool has(const struct wait *wait, unsigned int flags)
 static bool is_crowded(const struct wait *wait)
 {
 	return !has(wait, WAIT_IN_PROCESS) && wait->instance->crowded;
+}
+
+static uint64_t time_for_others(const struct wait *wait)
+{
+	return is_crowded(wait) ? wait->instance->pes_per_cpu * TIME_PER_PE : 0;
 }
 
 /* Spinning is of use only if it keeps the CPU from nobody whom we wait for. */
@@ -120,7 +127,7 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 		} else if (may_yield) {
 			sched_yield();
 			now = clock_now();
-			if (now - before > SLOW_YIELD)
+			if (now - before > SLOW_YIELD + time_for_others(wait))
 				note_slow_yield(pace, before, now);
 			if (wait->ready(wait))
 				return true;
@@ -360,7 +367,8 @@ int wait_until_ready(struct wait *wait)
 	began = clock_now();
 	if (wait->timeout && wait->timeout != NO_DEADLINE)
 		deadline = began + wait->timeout;
-	if (!wait->sleep && poll_until(wait, began, MIN(began + AWAKE_TIME, deadline)))
+	if (!wait->sleep &&
+	    poll_until(wait, began, MIN(began + AWAKE_TIME + time_for_others(wait), deadline)))
 		return 0;
 	return sleep_until_ready(wait, began, deadline);
 }

@@ -9,18 +9,18 @@
  * Faults that must be found: NO_MEMBARRIER, NO_SECOND_LOOK, ONE_WORD, SHORT_NUMBER, and with STAMPS,
  * NO_REFRESH.
  */
-#define EVENT 0
-#define DATA(member) (1 + member)
+#define EVENT (WORDS - 1 - round % 2)
+#define DATA(member) (member)
 #ifdef ONE_WORD
-#define ARRIVAL(member) (1 + CPUS + member)
+#define ARRIVAL(member) (CPUS + member)
 #else
-#define ARRIVAL(member) (1 + CPUS + 2 * member + round % 2)
+#define ARRIVAL(member) (CPUS + 2 * member + round % 2)
 #endif
-#define STAMP(member) (1 + 3 * CPUS + 2 * member + round % 2)
+#define STAMP(member) (3 * CPUS + 2 * member + round % 2)
 #ifdef STAMPS
-#define WORDS (1 + 5 * CPUS)
+#define WORDS (2 + 5 * CPUS)
 #else
-#define WORDS (1 + 3 * CPUS)
+#define WORDS (2 + 3 * CPUS)
 #endif
 
 /* The library keeps 7 bits of the round's number. Fewer must do, and wrap within the model. */
@@ -120,7 +120,7 @@ proctype member(byte me)
 		}
 		event_disarm(EVENT, seen);
 		if
-		:: seen -> wake_sleepers(); seen = 0
+		:: seen -> wake_sleepers(EVENT); seen = 0
 		:: else
 		fi
 	}

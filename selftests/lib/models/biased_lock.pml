@@ -22,7 +22,7 @@ inline event_wake()
 	fence();
 	event_disarm(RELEASED, seen);
 	if
-	:: seen -> wake_sleepers(); seen = 0
+	:: seen -> wake_sleepers(RELEASED); seen = 0
 	:: else
 	fi
 }

@@ -15,7 +15,7 @@ typedef buffer {
 	byte value[DEPTH]
 };
 buffer buffers[CPUS];
-bit asleep[CPUS];
+byte asleep[CPUS]; /* 1 + the word that it sleeps on, or 0 */
 hidden byte k;
 
 #define drained(cpu) (buffers[cpu].length == 0)
@@ -78,16 +78,16 @@ end:	do
 /* Sleeps if the word still holds @seen. */
 inline sleep_on(word, seen)
 {
-	d_step { drained(me); asleep[me] = (memory[word] == seen) }
+	d_step { drained(me); asleep[me] = (memory[word] == seen -> 1 + word : 0) }
 	!asleep[me]
 }
 
-inline wake_sleepers()
+inline wake_sleepers(word)
 {
 	d_step {
 		drained(me);
 		for (k : 0 .. CPUS - 1) {
-			asleep[k] = 0
+			asleep[k] = (asleep[k] == 1 + word -> 0 : asleep[k])
 		}
 	}
 }

@@ -79,8 +79,10 @@ proctype putter(byte me)
 			atomic {
 #ifdef DEVICE
 				memory[DRIVER_WAKES]++;
+				wake_sleepers(DRIVER_WAKES);
+#else
+				wake_sleepers(BELL);
 #endif
-				wake_sleepers();
 				won = 0
 			}
 		:: else
