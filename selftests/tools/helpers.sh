@@ -17,7 +17,7 @@ try() {
 	(
 		set -eE
 		trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
-		trap 'jobs -p | xargs -r kill -KILL 2>/dev/null' EXIT
+		trap 'kill -KILL $(jobs -p) 2>/dev/null || true' EXIT
 		"$1"
 	) >"$T.log" 2>&1
 	local status=$?
