@@ -31,12 +31,17 @@ struct keeper {
 	struct event started;
 };
 
+/* Keeps the process alive while one of its threads wakes the other PEs' keepers. */
+static pthread_mutex_t spreading_exit = PTHREAD_MUTEX_INITIALIZER;
+
 void liveness_obey_exit(const struct instance *instance)
 {
 	uint32_t request = instance->control.header->exit_request;
 
 	if (!request)
 		return;
+	pthread_mutex_lock(&spreading_exit);
+	pthread_mutex_unlock(&spreading_exit);
 	remote_request_exit(instance, (int)(request & ~EXIT_REQUESTED));
 	error_exit((int)(request & ~EXIT_REQUESTED));
 }
@@ -45,10 +50,12 @@ void liveness_request_exit(struct instance *instance, int status)
 {
 	uint32_t none = 0;
 
+	pthread_mutex_lock(&spreading_exit);
 	atomic_compare_exchange_strong(&instance->control.header->exit_request, &none,
 				       EXIT_REQUESTED | (status & 0xff));
 	for (int pe = 0; pe < instance->control.n_pes; pe++)
 		event_wake(&instance->control.records[pe].keeper);
+	pthread_mutex_unlock(&spreading_exit);
 }
 
 static void *keep(void *arg)

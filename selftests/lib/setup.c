@@ -408,6 +408,13 @@ JOB_TEST(d12_global_exit_ends_every_pe)
 	check_global_exit(0, JOB_LAUNCHER);
 }
 
+/* The caller's own keeper, once woken, races with it to the exit. */
+JOB_TEST(global_exit_reaches_every_pe_before_the_caller_ends)
+{
+	for (size_t i = 0; i < scaled(16); i++)
+		check_global_exit(3, JOB_LAUNCHER);
+}
+
 static void *init_here(void *unused)
 {
 	CHECK_OK(aclshmem_init());
