@@ -14,7 +14,7 @@
 
 static size_t control_bytes(int n_pes)
 {
-	return sizeof(struct control_header) +
+	return sizeof(struct control_header) + CPU_SETSIZE * sizeof(struct cpu_record) +
 	       (size_t)n_pes * (sizeof(struct pe_record) + CONTROL_SLOTS * sizeof(struct slot) +
 				sizeof(struct parcels));
 }
@@ -43,7 +43,8 @@ int control_map(struct control *control, int fd, int n_pes)
 	madvise(area, control_bytes(n_pes), MADV_DONTDUMP);
 	control->n_pes = n_pes;
 	control->header = area;
-	control->records = (void *)(control->header + 1);
+	control->cpus = (void *)(control->header + 1);
+	control->records = (void *)(control->cpus + CPU_SETSIZE);
 	control->slots = (void *)(control->records + n_pes);
 	control->parcels = (void *)control_slot(control, 0, CONTROL_SLOTS);
 	if (control->header->layout != CONTROL_LAYOUT)

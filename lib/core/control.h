@@ -29,6 +29,11 @@ struct pace {
 	_Atomic uint64_t penalty;
 };
 
+/* When a waiting PE last ran on one CPU of a crowded host. */
+struct cpu_record {
+	APART _Atomic uint64_t last_run;
+};
+
 struct control_header {
 	uint32_t layout; /* CONTROL_LAYOUT of the PE that made it */
 	uint32_t backend; /* enum backend_kind */
@@ -87,6 +92,7 @@ struct parcels {
 
 struct control {
 	struct control_header *header;
+	struct cpu_record *cpus; /* CPU_SETSIZE */
 	struct pe_record *records;
 	struct slot *slots;
 	struct parcels *parcels;

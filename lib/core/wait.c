@@ -22,7 +22,7 @@
 /* After a wake that changed nothing, so that a stream of puts pays for few of them. */
 #define AWAKE_AGAIN_TIME (50 * NS_PER_US)
 #define SLOW_YIELD (500 * NS_PER_US)
-/* SLOW_YIELD and AWAKE_TIME grow by this for each PE that shares the CPU, since a yield lets them all run. */
+/* AWAKE_TIME grows by this for each PE that shares the CPU, since a yield lets them all run. */
 #define TIME_PER_PE (10 * NS_PER_US)
 #define LEAST_PENALTY (10 * NS_PER_MS)
 #define MOST_PENALTY NS_PER_SECOND
@@ -45,9 +45,9 @@ static bool is_crowded(const struct wait *wait)
 	return !has(wait, WAIT_IN_PROCESS) && wait->instance->crowded;
 }
 
-static uint64_t time_for_others(const struct wait *wait)
+static uint64_t awake_time(const struct wait *wait)
 {
-	return is_crowded(wait) ? wait->instance->pes_per_cpu * TIME_PER_PE : 0;
+	return AWAKE_TIME + (is_crowded(wait) ? wait->instance->pes_per_cpu * TIME_PER_PE : 0);
 }
 
 /* Spinning is of use only if it keeps the CPU from nobody whom we wait for. */
@@ -92,12 +92,27 @@ static void note_slow_yield(struct pace *pace, uint64_t began, uint64_t ended)
 	pace->no_yield_until = ended + penalty;
 }
 
+/* Returns when a waiter last ran on this CPU. The time that went to other PEs is no stall. */
+static uint64_t note_run(const struct wait *wait, uint64_t now)
+{
+	_Atomic uint64_t *time;
+	uint64_t last;
+
+	if (!is_crowded(wait))
+		return 0;
+	time = &wait->instance->control.cpus[(unsigned int)sched_getcpu() % CPU_SETSIZE].last_run;
+	last = atomic_load_explicit(time, memory_order_relaxed);
+	atomic_store_explicit(time, now, memory_order_relaxed);
+	return last;
+}
+
 static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 {
 	struct pace *pace = is_crowded(wait) ? &wait->instance->control.header->pace : &thread_pace;
 	uint64_t spin_until = 0, most = now + MIN(MOST_SERVING_TIME, wait->timeout ?: NO_DEADLINE);
 	struct remote *remote = network_of(wait);
 
+	note_run(wait, now);
 	while (now < until) {
 		bool may_yield = now >= pace->no_yield_until, spins;
 		uint64_t before = now;
@@ -127,7 +142,8 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 		} else if (may_yield) {
 			sched_yield();
 			now = clock_now();
-			if (now - before > SLOW_YIELD + time_for_others(wait))
+			before = MAX(before, note_run(wait, now));
+			if (now > before + SLOW_YIELD)
 				note_slow_yield(pace, before, now);
 			if (wait->ready(wait))
 				return true;
@@ -367,8 +383,7 @@ int wait_until_ready(struct wait *wait)
 	began = clock_now();
 	if (wait->timeout && wait->timeout != NO_DEADLINE)
 		deadline = began + wait->timeout;
-	if (!wait->sleep &&
-	    poll_until(wait, began, MIN(began + AWAKE_TIME + time_for_others(wait), deadline)))
+	if (!wait->sleep && poll_until(wait, began, MIN(began + awake_time(wait), deadline)))
 		return 0;
 	return sleep_until_ready(wait, began, deadline);
 }
