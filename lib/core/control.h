@@ -29,9 +29,9 @@ struct pace {
 	_Atomic uint64_t penalty;
 };
 
-/* When a waiting PE last ran on one CPU of a crowded host. */
+/* The nanoseconds that PEs have spent between waits, on one CPU of a crowded host. */
 struct cpu_record {
-	APART _Atomic uint64_t last_run;
+	APART _Atomic uint64_t work_time;
 };
 
 struct control_header {

@@ -22,7 +22,7 @@
 /* After a wake that changed nothing, so that a stream of puts pays for few of them. */
 #define AWAKE_AGAIN_TIME (50 * NS_PER_US)
 #define SLOW_YIELD (500 * NS_PER_US)
-/* AWAKE_TIME grows by this for each PE that shares the CPU, since a yield lets them all run. */
+/* SLOW_YIELD and AWAKE_TIME grow by this for each PE that shares the CPU, since a yield lets them all run. */
 #define TIME_PER_PE (10 * NS_PER_US)
 #define LEAST_PENALTY (10 * NS_PER_MS)
 #define MOST_PENALTY NS_PER_SECOND
@@ -34,6 +34,8 @@
 #define CHECK_PERIOD (50 * NS_PER_MS)
 
 static THREAD_LOCAL struct pace thread_pace;
+/* When this thread last got its CPU back in a wait. */
+static THREAD_LOCAL uint64_t working_since;
 
 static bool has(const struct wait *wait, unsigned int flags)
 {
@@ -45,9 +47,9 @@ static bool is_crowded(const struct wait *wait)
 	return !has(wait, WAIT_IN_PROCESS) && wait->instance->crowded;
 }
 
-static uint64_t awake_time(const struct wait *wait)
+static uint64_t time_for_others(const struct wait *wait)
 {
-	return AWAKE_TIME + (is_crowded(wait) ? wait->instance->pes_per_cpu * TIME_PER_PE : 0);
+	return is_crowded(wait) ? wait->instance->pes_per_cpu * TIME_PER_PE : 0;
 }
 
 /* Spinning is of use only if it keeps the CPU from nobody whom we wait for. */
@@ -92,18 +94,24 @@ static void note_slow_yield(struct pace *pace, uint64_t began, uint64_t ended)
 	pace->no_yield_until = ended + penalty;
 }
 
-/* Returns when a waiter last ran on this CPU. The time that went to other PEs is no stall. */
-static uint64_t note_run(const struct wait *wait, uint64_t now)
+static _Atomic uint64_t *work_on_this_cpu(const struct wait *wait)
 {
-	_Atomic uint64_t *time;
-	uint64_t last;
+	return &wait->instance->control.cpus[(unsigned int)sched_getcpu() % CPU_SETSIZE].work_time;
+}
 
-	if (!is_crowded(wait))
-		return 0;
-	time = &wait->instance->control.cpus[(unsigned int)sched_getcpu() % CPU_SETSIZE].last_run;
-	last = atomic_load_explicit(time, memory_order_relaxed);
-	atomic_store_explicit(time, now, memory_order_relaxed);
-	return last;
+/* Returns the time at which it ended. What went to other PEs' work is no stall. */
+static uint64_t yield(const struct wait *wait, struct pace *pace, uint64_t began)
+{
+	_Atomic uint64_t *work_time = is_crowded(wait) ? work_on_this_cpu(wait) : NULL;
+	uint64_t work_before = work_time ? *work_time : 0, allowed = SLOW_YIELD, ended;
+
+	sched_yield();
+	ended = working_since = clock_now();
+	if (work_time)
+		allowed += time_for_others(wait) + *work_time - work_before;
+	if (ended - began > allowed)
+		note_slow_yield(pace, began, ended);
+	return ended;
 }
 
 static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
@@ -112,10 +120,8 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 	uint64_t spin_until = 0, most = now + MIN(MOST_SERVING_TIME, wait->timeout ?: NO_DEADLINE);
 	struct remote *remote = network_of(wait);
 
-	note_run(wait, now);
 	while (now < until) {
 		bool may_yield = now >= pace->no_yield_until, spins;
-		uint64_t before = now;
 
 		if (unlikely(remote)) {
 			bool traffic = remote_poll(remote, now);
@@ -140,11 +146,7 @@ static bool poll_until(struct wait *wait, uint64_t now, uint64_t until)
 				return true;
 			now = clock_now();
 		} else if (may_yield) {
-			sched_yield();
-			now = clock_now();
-			before = MAX(before, note_run(wait, now));
-			if (now > before + SLOW_YIELD)
-				note_slow_yield(pace, before, now);
+			now = yield(wait, pace, now);
 			if (wait->ready(wait))
 				return true;
 		} else {
@@ -369,7 +371,19 @@ static NOINLINE int sleep_until_ready(struct wait *wait, uint64_t began, uint64_
 	if (lends && instance_is_live(wait->instance))
 		spare_withdraw(wait->instance);
 	status_unblocked(&notices.slot);
+	working_since = clock_now();
 	return MIN(result, 0);
+}
+
+static void note_work(const struct wait *wait, uint64_t now)
+{
+	_Atomic uint64_t *work_time = work_on_this_cpu(wait);
+
+	/* Only threads on this CPU add to it, and a rare lost addition does no harm. */
+	if (working_since)
+		atomic_store_explicit(work_time, *work_time + now - working_since,
+				      memory_order_relaxed);
+	working_since = now;
 }
 
 int wait_until_ready(struct wait *wait)
@@ -381,9 +395,12 @@ int wait_until_ready(struct wait *wait)
 	if (!wait->sleep && !is_crowded(wait) && may_spin(wait) && !network_of(wait) && spin(wait))
 		return 0;
 	began = clock_now();
+	if (is_crowded(wait))
+		note_work(wait, began);
 	if (wait->timeout && wait->timeout != NO_DEADLINE)
 		deadline = began + wait->timeout;
-	if (!wait->sleep && poll_until(wait, began, MIN(began + awake_time(wait), deadline)))
+	if (!wait->sleep &&
+	    poll_until(wait, began, MIN(began + AWAKE_TIME + time_for_others(wait), deadline)))
 		return 0;
 	return sleep_until_ready(wait, began, deadline);
 }
