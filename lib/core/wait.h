@@ -52,6 +52,17 @@ struct wait {
 	void (*sleep)(struct wait *wait, uint64_t deadline);
 };
 
+static inline bool wait_has(const struct wait *wait, unsigned int flags)
+{
+	return (wait->flags & flags) == flags;
+}
+
+/* The network that the waiter serves, or NULL. */
+static inline struct remote *wait_network(const struct wait *wait)
+{
+	return wait_has(wait, WAIT_IN_PROCESS) ? NULL : wait->instance->remote;
+}
+
 /* Returns 0 once ready() has been true, or an error that it has logged or raised. */
 int wait_until_ready(struct wait *wait);
 
