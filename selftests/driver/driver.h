@@ -23,6 +23,8 @@
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
 #define GIB (1ULL << 30)
+#define PAGE ((size_t)getpagesize())
+#define CHUNK ACLSHMEM_CHUNK_SIZE
 #define NS_PER_MS 1000000ULL
 /* Long enough for an emulated guest on a busy host: only a real hang reaches it. */
 #define PATIENCE_MS 20000
@@ -58,14 +60,18 @@ static inline uint64_t after_ms(uint64_t ms)
 	return now_ns() + ms * NS_PER_MS;
 }
 
-/* Polls for a condition that comes true asynchronously; false if it never does. */
-#define eventually(condition)                                      \
-	({                                                         \
-		uint64_t give_up = after_ms(PATIENCE_MS);          \
-		bool met;                                          \
-		while (!(met = (condition)) && now_ns() < give_up) \
-			usleep(1000);                              \
-		met;                                               \
+/*
+ * Polls for a condition that comes true asynchronously; false if it never does. The pauses grow,
+ * because on the debug rig one look takes about a millisecond.
+ */
+#define eventually(condition)                                                \
+	({                                                                   \
+		uint64_t give_up = after_ms(PATIENCE_MS);                    \
+		bool met;                                                    \
+		for (int ms = 1; !(met = (condition)) && now_ns() < give_up; \
+		     ms += ms < 16 ? ms : 0)                                 \
+			usleep(1000 * ms);                                   \
+		met;                                                         \
 	})
 
 static inline int call(int fd, unsigned long request, void *argument)

@@ -17,9 +17,7 @@
 
 #define NR_PES 3
 #define HEAP_SIZE (8 * MIB)
-#define CHUNK ACLSHMEM_CHUNK_SIZE
 #define ENTRIES 64
-#define PAGE ((size_t)getpagesize())
 /* Users that own nothing else. */
 #define ALICE 61001
 #define BOB 61002

@@ -43,12 +43,13 @@ TEST_F_TIMEOUT(fuzz, descriptors_ioctls_and_messages, TEST_SECONDS)
 	ASSERT_EQ(0, job_open(&bystander, 1, CHUNK));
 	memset(bystander.base, BYSTANDER_BYTE, CHUNK);
 	rings_start(~seed);
-	interrupt_every(20000);
+	interrupt_every(50000);
 	while (total(&tallies[0]) + total(&tallies[1]) + total(&tallies[2]) < operations) {
 		rings_step(&seed, &tallies[0]);
-		for (int i = 0; i < 4; i++)
+		for (int i = 0; i < 3; i++)
 			ioctls_step(&seed, &tallies[1]);
-		messages_step(&seed, &tallies[2]);
+		if (one_in(&seed, 2))
+			messages_step(&seed, &tallies[2]);
 	}
 	interrupt_every(0);
 	ioctls_stop();

@@ -6,7 +6,6 @@
 #include "message.h"
 
 #define POOL_SIZE 4
-#define PAGE (4 * KIB)
 
 enum kind {
 	DEVICE,
@@ -19,7 +18,7 @@ enum kind {
 
 /* 0 marks an empty place. */
 static int pool[KINDS][POOL_SIZE];
-static uint8_t memory[4 * PAGE];
+static uint8_t memory[16 * KIB];
 
 struct request {
 	unsigned long number;

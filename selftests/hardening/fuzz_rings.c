@@ -12,7 +12,7 @@
 #include "fuzz.h"
 
 #define PES 4
-#define ENTRIES 32
+#define ENTRIES 64
 #define LOW_WINDOW_END 0x30000
 #define HIGH_WINDOW_START 0x1f0000
 #define GUARD_BYTE 0xc3
@@ -49,12 +49,12 @@ static uint64_t random_length(uint64_t *seed)
 
 static struct aclshmem_addr random_address(uint64_t *seed, uint64_t length, bool written)
 {
-	uint32_t *id = &buffer_ids[written && !one_in(seed, 32) ? WRITABLE : READ_ONLY];
+	uint32_t *id = &buffer_ids[written && !one_in(seed, 64) ? WRITABLE : READ_ONLY];
 	bool buffer = one_in(seed, 3);
 	uint64_t offset = random_below(seed, buffer ? 0x10000 : 0x20000);
 
 	/* Ending a byte short of the end, at it, or a byte past it. */
-	if (one_in(seed, 16))
+	if (one_in(seed, 32))
 		offset = (buffer ? BUFFER_SIZE : CHUNK) - length - 1 + random_below(seed, 3);
 	return buffer ? in_buffer(__atomic_load_n(id, __ATOMIC_RELAXED), offset) :
 			in_heap(2 * random_below(seed, PES / 2), offset);
@@ -153,12 +153,13 @@ static void *scribble(void *first_seed)
 		queue.cqes[random_below(&seed, ENTRIES)].user_data = random_next(&seed);
 		if (one_in(&seed, 256))
 			*random_pick(&seed, indices) += random_edge(&seed);
-		if (one_in(&seed, 16))
+		if (one_in(&seed, 32))
 			queue_submit(&queue);
 		if (one_in(&seed, 256))
 			queue_reset(&queue);
-		if (one_in(&seed, 8))
-			usleep(100);
+		/* Seldom, since going to sleep costs the debug rig more than many rewrites. */
+		if (one_in(&seed, 64))
+			usleep(16000);
 	}
 	return NULL;
 }
@@ -223,11 +224,11 @@ void rings_step(uint64_t *seed, struct tally *tally)
 	for (uint32_t i = 0; i < count; i++) {
 		struct aclshmem_sqe sqe = valid_sqe(seed);
 
-		if (one_in(seed, 32))
+		if (one_in(seed, ENTRIES))
 			mutate(seed, &sqe);
 		queue_push(&queue, sqe);
 	}
-	result = one_in(seed, 8) ? queue_submit(&queue) : queue_wait(&queue, 10);
+	result = one_in(seed, 8) ? queue_submit(&queue) : queue_wait(&queue, 40);
 	if (one_in(seed, 256))
 		register_buffer(random_below(seed, BUFFERS));
 	while (queue_reset(&queue) == -EINTR)

@@ -10,8 +10,6 @@
 
 #include "dma/mock.h"
 
-#define CHUNK ACLSHMEM_CHUNK_SIZE
-
 /* For code that runs in a child or a thread, where the harness's assertions do not work. */
 #define REQUIRE(condition)                                                           \
 	do {                                                                         \

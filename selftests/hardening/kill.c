@@ -95,6 +95,7 @@ TEST_F_TIMEOUT(killing, a_huge_copy, TEST_SECONDS)
 	const uint32_t rows = 64 * MIB;
 	volatile uint8_t *first, *last;
 	struct job job;
+	uint64_t killed_at;
 	cpu_set_t cpus;
 	pid_t child;
 
@@ -117,8 +118,10 @@ TEST_F_TIMEOUT(killing, a_huge_copy, TEST_SECONDS)
 		_exit(queue_wait(&queue, TEST_SECONDS * 1000ULL));
 	}
 	EXPECT_TRUE(eventually(*first));
+	killed_at = now_ns();
 	kill(child, SIGKILL);
 	EXPECT_EQ(SIGKILL, reap(child));
+	TH_LOG("reaped after %llu ms", (now_ns() - killed_at) / NS_PER_MS);
 	/* The PE's number comes free when its queue has stopped. */
 	EXPECT_TRUE(eventually(!close(job_join(&job, 0))));
 	EXPECT_EQ(0, *last);

@@ -4,7 +4,6 @@
 
 #include "engines.h"
 
-#define PAGE (4 * KIB)
 #define MARK 0x5a
 
 ENGINES_FIXTURE(lifetime)
