@@ -42,11 +42,10 @@ struct aclshmem_transfer {
  */
 struct aclshmem_channel {
 	struct list_head node; /* in the pool, by ID */
-	struct device *identity; /* the channel's class device */
+	struct dma_chan_dev *identity; /* the channel's class device, which outlives it */
 
-	/* Set under the pool's lock, and constant while the channel has transfers. */
-	struct dma_chan *chan; /* NULL while given back */
-	struct device *dev; /* the device that memory is mapped for */
+	/* Set when the channel is taken, and constant while it has transfers. */
+	struct device *dev; /* the device that memory is mapped for; NULL while given back */
 	size_t src_align;
 	size_t dst_align; /* of the length too */
 	size_t max_length;
@@ -55,6 +54,9 @@ struct aclshmem_channel {
 
 	/* Handed out by the issue worker. */
 	struct aclshmem_ticket tickets[ACLSHMEM_MAX_ISSUED];
+
+	/* Of a descriptor that follows the stalled ones, or 0. Owned by the pool's review. */
+	dma_cookie_t marker;
 
 	/* Owned by dma_map.c. */
 	struct list_head mappings;
@@ -78,10 +80,14 @@ struct aclshmem_channel {
 	struct work_struct finish_work;
 };
 
-/* Once it is not, channel->chan must not be touched: idxd frees it even while a client has it. */
-static inline bool aclshmem_channel_is_registered(const struct aclshmem_channel *channel)
+/*
+ * NULL once the provider has removed the channel, which idxd then frees even if a client has it.
+ * dmaengine clears the pointer and then deletes the class device, taking that device's lock. So
+ * the result can be used for as long as the caller holds the lock, and not otherwise.
+ */
+static inline struct dma_chan *aclshmem_chan_of(struct dma_chan_dev *identity)
 {
-	return device_is_registered(channel->identity);
+	return READ_ONCE(identity->chan);
 }
 
 /* dma_pool.c */

@@ -137,13 +137,14 @@ static void transfer_callback(void *argument, const struct dmaengine_result *res
 /* Returns false if the provider did not get the transfer, which is then unmapped. */
 static bool submit(struct aclshmem_channel *channel, struct aclshmem_transfer *transfer)
 {
+	struct dma_chan *chan = aclshmem_chan_of(channel->identity);
 	struct aclshmem_ticket *ticket = free_ticket(channel);
 	struct dma_async_tx_descriptor *descriptor;
 
-	if (!ticket || !aclshmem_channel_is_registered(channel) || aclshmem_dma_map(transfer))
+	if (!chan || !ticket || aclshmem_dma_map(transfer))
 		return false;
-	descriptor = dmaengine_prep_dma_memcpy(channel->chan, transfer->dst.address,
-					       transfer->src.address, transfer->piece.length,
+	descriptor = dmaengine_prep_dma_memcpy(chan, transfer->dst.address, transfer->src.address,
+					       transfer->piece.length,
 					       DMA_PREP_INTERRUPT | DMA_CTRL_ACK);
 	if (descriptor) {
 		transfer->ticket = ticket;
@@ -153,7 +154,7 @@ static bool submit(struct aclshmem_channel *channel, struct aclshmem_transfer *t
 		descriptor->callback_param = ticket;
 		if (!dma_submit_error(dmaengine_submit(descriptor))) {
 			/* Now, since preparing the next one may wait for this one. */
-			dma_async_issue_pending(channel->chan);
+			dma_async_issue_pending(chan);
 			return true;
 		}
 		if (!take_back(ticket, transfer))
@@ -201,7 +202,9 @@ static void issue_work_fn(struct work_struct *work)
 		channel->submitting = true;
 		spin_unlock_irq(&channel->lock);
 
+		device_lock(&channel->identity->device);
 		submitted = submit(channel, transfer);
+		device_unlock(&channel->identity->device);
 		cond_resched();
 
 		spin_lock_irq(&channel->lock);
@@ -328,12 +331,49 @@ void aclshmem_channel_disown(struct aclshmem_channel *channel, struct aclshmem_q
 
 static void retire_channel(struct aclshmem_channel *channel)
 {
-	dev_err(channel->identity, KBUILD_MODNAME ": channel stalled and is taken out of use\n");
+	dev_err(&channel->identity->device,
+		KBUILD_MODNAME ": channel stalled and is taken out of use\n");
 	channel->info.state = ACLSHMEM_ENGINE_STATE_RETIRED;
 	channel->info.errors += channel->nr_issued;
 	channel->fault = ETIMEDOUT;
 	list_splice_tail_init(&channel->waiting, &channel->refused);
 	queue_work(aclshmem_dma_workqueue, &channel->finish_work);
+}
+
+/*
+ * A reset makes ioat forget its oldest descriptor, and only a later one can show that. So a marker
+ * that moves no data is sent after them. It has no callback, and so needs nothing to be kept.
+ */
+static bool marker_has_passed(struct aclshmem_channel *channel, struct dma_chan *chan)
+{
+	struct dma_async_tx_descriptor *descriptor;
+
+	if (channel->marker > 0)
+		return dmaengine_tx_status(chan, channel->marker, NULL) == DMA_COMPLETE;
+	if (!channel->in_order || !dma_has_cap(DMA_INTERRUPT, chan->device->cap_mask))
+		return false;
+	descriptor =
+		chan->device->device_prep_dma_interrupt(chan, DMA_PREP_INTERRUPT | DMA_CTRL_ACK);
+	if (descriptor) {
+		channel->marker = dmaengine_submit(descriptor);
+		dma_async_issue_pending(chan);
+	}
+	return false;
+}
+
+/* Returns true if the hardware has let go of all that it was given. */
+static bool try_to_stop(struct aclshmem_channel *channel)
+{
+	struct dma_chan *chan;
+	bool stopped;
+
+	/* The issue worker may be asleep in the provider. */
+	if (!device_trylock(&channel->identity->device))
+		return false;
+	chan = aclshmem_chan_of(channel->identity);
+	stopped = chan && (!dmaengine_terminate_sync(chan) || marker_has_passed(channel, chan));
+	device_unlock(&channel->identity->device);
+	return stopped;
 }
 
 /* The caller holds the pool's lock. */
@@ -353,9 +393,8 @@ void aclshmem_channel_check_stall(struct aclshmem_channel *channel)
 	if (!stalled)
 		return;
 
-	/* A submission in progress may slip past; the next review then tries again. */
-	stopped = aclshmem_channel_is_registered(channel) &&
-		  !dmaengine_terminate_sync(channel->chan) && !submitting;
+	/* A submission in progress would slip past; the next review then tries again. */
+	stopped = !submitting && try_to_stop(channel);
 
 	spin_lock_irq(&channel->lock);
 	list_for_each_entry_safe(transfer, next, &channel->issued, node) {

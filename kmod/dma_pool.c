@@ -18,8 +18,14 @@
 
 static void review_work_fn(struct work_struct *work);
 
-/* Covers the list, and the taking, retiring and giving back of channels. */
+/*
+ * A provider may take milliseconds to hand over a channel or take it back. Only supply_lock is held
+ * meanwhile, so that copies and closing queues, which need pool_lock, go on. Changing the list or a
+ * channel's state takes both, and reading them takes either.
+ */
+static DEFINE_MUTEX(supply_lock);
 static DEFINE_MUTEX(pool_lock);
+static unsigned int nr_growing; /* callers of grow(); under pool_lock */
 static LIST_HEAD(pool);
 static u32 last_id = ACLSHMEM_CPU_ENGINE_ID;
 static DECLARE_DELAYED_WORK(review_work, review_work_fn);
@@ -28,6 +34,14 @@ struct search {
 	int node; /* NUMA_NO_NODE for any */
 	bool only_count;
 	unsigned int count;
+	struct dma_chan_dev *found; /* with a reference */
+};
+
+/* The usable channels, as seen from one node. */
+struct census {
+	struct aclshmem_channel *least_busy; /* of those near it */
+	unsigned int nr_held;
+	unsigned int nr_on_node;
 };
 
 static bool is_near(int channel_node, int node)
@@ -38,15 +52,15 @@ static bool is_near(int channel_node, int node)
 static bool is_usable(const struct aclshmem_channel *channel)
 {
 	return channel->info.state == ACLSHMEM_ENGINE_STATE_ACTIVE &&
-	       aclshmem_channel_is_registered(channel);
+	       aclshmem_chan_of(channel->identity);
 }
 
-static struct aclshmem_channel *find_record(struct dma_chan *chan)
+static struct aclshmem_channel *find_record(struct dma_chan_dev *identity)
 {
 	struct aclshmem_channel *channel;
 
 	list_for_each_entry(channel, &pool, node)
-		if (channel->identity == &chan->dev->device)
+		if (channel->identity == identity)
 			return channel;
 	return NULL;
 }
@@ -86,9 +100,9 @@ static bool filter(struct dma_chan *chan, void *argument)
 	 * It also offers channels that idxd has yet to register, and those of a provider that has
 	 * been unbound while a client holds it.
 	 */
-	if (!chan->dev || !chan->device->chancnt)
+	if (!chan->dev || !chan->device->chancnt || !aclshmem_chan_of(chan->dev))
 		return false;
-	record = find_record(chan);
+	record = find_record(chan->dev);
 	if (record && record->info.state == ACLSHMEM_ENGINE_STATE_RETIRED)
 		return false;
 	dev = dmaengine_get_dma_device(chan);
@@ -96,7 +110,14 @@ static bool filter(struct dma_chan *chan, void *argument)
 	    !is_near(dev_to_node(dev), search->node))
 		return false;
 	search->count++;
-	return !search->only_count;
+	if (search->only_count)
+		return false;
+	/* Here dmaengine's lock keeps the channel. If it then cannot be had, the search goes on. */
+	if (search->found)
+		put_device(&search->found->device);
+	search->found = chan->dev;
+	get_device(&search->found->device);
+	return true;
 }
 
 static struct dma_chan *search_dmaengine(struct search *search)
@@ -115,28 +136,26 @@ static struct aclshmem_channel *add_record(struct dma_chan *chan)
 	if (!channel)
 		return NULL;
 	aclshmem_channel_init(channel);
-	channel->identity = get_device(&chan->dev->device);
+	channel->identity = chan->dev;
+	get_device(&channel->identity->device);
 	channel->info.id = ++last_id;
 	channel->info.type = ACLSHMEM_ENGINE_TYPE_DMA;
 	channel->info.node = dev_to_node(dmaengine_get_dma_device(chan));
 	strscpy(channel->info.name, dma_chan_name(chan), sizeof(channel->info.name));
+	channel->info.state = ACLSHMEM_ENGINE_STATE_RELEASED;
+	mutex_lock(&pool_lock);
 	list_add_tail(&channel->node, &pool);
+	mutex_unlock(&pool_lock);
 	return channel;
 }
 
 static void remove_record(struct aclshmem_channel *channel)
 {
+	mutex_lock(&pool_lock);
 	list_del(&channel->node);
-	put_device(channel->identity);
+	mutex_unlock(&pool_lock);
+	put_device(&channel->identity->device);
 	kfree(channel);
-}
-
-static void set_state(struct aclshmem_channel *channel, enum aclshmem_engine_state state)
-{
-	spin_lock_irq(&channel->lock);
-	channel->info.state = state;
-	channel->last_used = jiffies;
-	spin_unlock_irq(&channel->lock);
 }
 
 static unsigned long review_interval(void)
@@ -146,21 +165,16 @@ static unsigned long review_interval(void)
 	return msecs_to_jiffies(clamp_t(u64, min(timeout, idle) / 4, 5, MAX_REVIEW_INTERVAL_MS));
 }
 
-static struct aclshmem_channel *take_channel(int node)
+static bool adopt(struct dma_chan *chan)
 {
-	struct search search = { .node = node };
-	struct dma_chan *chan = search_dmaengine(&search);
-	struct aclshmem_channel *channel;
+	struct aclshmem_channel *channel = find_record(chan->dev) ?: add_record(chan);
 	bool may_bounce;
 
-	if (!chan)
-		return NULL;
-	channel = find_record(chan) ?: add_record(chan);
 	if (!channel) {
 		dma_release_channel(chan);
-		return NULL;
+		return false;
 	}
-	channel->chan = chan;
+	mutex_lock(&pool_lock);
 	channel->dev = get_device(dmaengine_get_dma_device(chan));
 	channel->src_align = BIT(chan->device->copy_align);
 	channel->dst_align = dst_alignment(chan);
@@ -169,67 +183,103 @@ static struct aclshmem_channel *take_channel(int node)
 	may_bounce = dma_max_mapping_size(channel->dev) < ACLSHMEM_CHUNK_SIZE;
 	channel->max_issued = may_bounce ? MAX_ISSUED_BOUNCING : ACLSHMEM_MAX_ISSUED;
 	channel->keeps_mappings = !may_bounce;
-	set_state(channel, ACLSHMEM_ENGINE_STATE_ACTIVE);
+	spin_lock_irq(&channel->lock);
+	channel->info.state = ACLSHMEM_ENGINE_STATE_ACTIVE;
+	channel->last_used = jiffies;
+	spin_unlock_irq(&channel->lock);
+	mutex_unlock(&pool_lock);
 	queue_delayed_work(aclshmem_dma_workqueue, &review_work, review_interval());
-	return channel;
+	return true;
 }
 
-/* The channel has no transfers, so its workers have nothing to block on. */
+static bool take_channel(int node)
+{
+	struct search search = { .node = node };
+	struct dma_chan *chan = search_dmaengine(&search);
+	bool taken;
+
+	if (!search.found)
+		return false;
+	device_lock(&search.found->device);
+	taken = chan && aclshmem_chan_of(search.found) && adopt(chan);
+	device_unlock(&search.found->device);
+	put_device(&search.found->device);
+	return taken;
+}
+
+/* The channel is out of use and has no transfers, so its workers have nothing to block on. */
 static void give_back(struct aclshmem_channel *channel)
 {
-	if (channel->info.state == ACLSHMEM_ENGINE_STATE_ACTIVE)
-		set_state(channel, ACLSHMEM_ENGINE_STATE_RELEASED);
+	struct dma_chan *chan;
+
 	cancel_delayed_work_sync(&channel->issue_work);
 	flush_work(&channel->finish_work);
 	aclshmem_dma_forget_channel(channel);
-	if (aclshmem_channel_is_registered(channel))
-		dma_release_channel(channel->chan);
+
+	device_lock(&channel->identity->device);
+	chan = aclshmem_chan_of(channel->identity);
+	if (chan)
+		dma_release_channel(chan);
 	else
 		pr_warn(KBUILD_MODNAME
 			": %s was removed while in use, so its provider cannot be unloaded\n",
 			channel->info.name);
+	device_unlock(&channel->identity->device);
+
 	put_device(channel->dev);
-	channel->chan = NULL;
+	WRITE_ONCE(channel->dev, NULL);
 }
 
-/* The usable channel near @node with the least to do, among as many as the setting allows. */
-static struct aclshmem_channel *least_busy(int node, unsigned int limit, unsigned int *nr_held,
-					   unsigned int *nr_on_node)
+/* Of more channels than the setting allows, the last are counted but get no work. */
+static struct census take_census(int node)
 {
-	struct aclshmem_channel *channel, *best = NULL;
+	unsigned int limit = aclshmem_setting(dma_channels);
+	struct aclshmem_channel *channel;
+	struct census census = {};
 
-	*nr_held = 0;
-	*nr_on_node = 0;
 	list_for_each_entry(channel, &pool, node) {
-		if (!is_usable(channel) || ++*nr_held > limit || !is_near(channel->info.node, node))
+		if (!is_usable(channel) || ++census.nr_held > limit ||
+		    !is_near(channel->info.node, node))
 			continue;
-		*nr_on_node += channel->info.node != NUMA_NO_NODE;
-		if (!best || READ_ONCE(channel->info.in_flight) < READ_ONCE(best->info.in_flight))
-			best = channel;
+		census.nr_on_node += channel->info.node != NUMA_NO_NODE;
+		if (!census.least_busy || READ_ONCE(channel->info.in_flight) <
+						  READ_ONCE(census.least_busy->info.in_flight))
+			census.least_busy = channel;
 	}
-	return best;
+	return census;
 }
 
-static struct aclshmem_channel *choose(int node, bool *exhausted)
+/* One node may not take so many that the others find the pool full. */
+static unsigned int node_share(void)
 {
-	unsigned int limit = aclshmem_setting(dma_channels), nr_held, nr_on_node;
-	/* One node may not take so many that the others find the pool full. */
-	unsigned int share = DIV_ROUND_UP(limit, num_node_state(N_MEMORY));
-	struct aclshmem_channel *best = least_busy(node, limit, &nr_held, &nr_on_node);
-	struct aclshmem_channel *another;
+	return DIV_ROUND_UP(aclshmem_setting(dma_channels), num_node_state(N_MEMORY));
+}
 
-	if (best && !READ_ONCE(best->info.in_flight))
-		return best;
-	if (!*exhausted && nr_held < limit && nr_on_node < share) {
-		another = take_channel(node);
-		/* A channel on another node is better than none. */
-		if (!another && !best && nr_held < share)
-			another = take_channel(NUMA_NO_NODE);
-		if (another)
-			return another;
-		*exhausted = true;
-	}
-	return best ?: least_busy(NUMA_NO_NODE, limit, &nr_held, &nr_on_node);
+static bool wants_another(const struct census *census)
+{
+	return (!census->least_busy || READ_ONCE(census->least_busy->info.in_flight)) &&
+	       census->nr_held < aclshmem_setting(dma_channels) &&
+	       census->nr_on_node < node_share();
+}
+
+/* Drops pool_lock meanwhile. Returns false if dmaengine had no channel to give. */
+static bool grow(int node)
+{
+	struct census census;
+	bool enough;
+
+	nr_growing++;
+	mutex_unlock(&pool_lock);
+	mutex_lock(&supply_lock);
+	census = take_census(node);
+	enough = !wants_another(&census) || take_channel(node);
+	/* A channel on another node is better than none. */
+	if (!enough && !census.least_busy && census.nr_held < node_share())
+		enough = take_channel(NUMA_NO_NODE);
+	mutex_unlock(&supply_lock);
+	mutex_lock(&pool_lock);
+	nr_growing--;
+	return enough;
 }
 
 /*
@@ -239,12 +289,19 @@ static struct aclshmem_channel *choose(int node, bool *exhausted)
 struct aclshmem_channel *aclshmem_pool_lock_channel(int node, bool *exhausted)
 {
 	struct aclshmem_channel *channel;
+	struct census census;
 
-	/* The common case of a machine without channels takes the lock once per request. */
+	/* The common case of a machine without channels takes the locks once per request. */
 	if (*exhausted && list_empty(&pool))
 		return NULL;
 	mutex_lock(&pool_lock);
-	channel = choose(node, exhausted);
+	census = take_census(node);
+	/* A busy channel is better than waiting in line for a new one. */
+	if (!*exhausted && wants_another(&census) && !(nr_growing && census.least_busy)) {
+		*exhausted = !grow(node);
+		census = take_census(node);
+	}
+	channel = census.least_busy ?: take_census(NUMA_NO_NODE).least_busy;
 	if (!channel)
 		mutex_unlock(&pool_lock);
 	return channel;
@@ -259,13 +316,11 @@ void aclshmem_pool_unlock(void)
 unsigned int aclshmem_pool_available(void)
 {
 	struct search search = { .node = NUMA_NO_NODE, .only_count = true };
-	struct aclshmem_channel *channel;
 
-	mutex_lock(&pool_lock);
+	mutex_lock(&supply_lock);
 	search_dmaengine(&search);
-	list_for_each_entry(channel, &pool, node)
-		search.count += is_usable(channel);
-	mutex_unlock(&pool_lock);
+	search.count += take_census(NUMA_NO_NODE).nr_held;
+	mutex_unlock(&supply_lock);
 	return min_t(u64, search.count, aclshmem_setting(dma_channels));
 }
 
@@ -274,15 +329,19 @@ static void review_channel(struct aclshmem_channel *channel, bool wanted)
 	unsigned long idle_time = msecs_to_jiffies(aclshmem_setting(dma_idle_ms));
 	bool unused;
 
-	aclshmem_channel_check_stall(channel);
 	/* Transfers that have ended but are not yet freed should not delay it. */
 	if (!wanted && !READ_ONCE(channel->info.in_flight))
 		flush_work(&channel->finish_work);
 
+	mutex_lock(&pool_lock);
+	aclshmem_channel_check_stall(channel);
 	spin_lock_irq(&channel->lock);
 	unused = !channel->nr_transfers &&
 		 (!wanted || time_after_eq(jiffies, channel->last_used + idle_time));
+	if (unused && channel->info.state == ACLSHMEM_ENGINE_STATE_ACTIVE)
+		channel->info.state = ACLSHMEM_ENGINE_STATE_RELEASED;
 	spin_unlock_irq(&channel->lock);
+	mutex_unlock(&pool_lock);
 	if (unused)
 		give_back(channel);
 }
@@ -294,18 +353,18 @@ void aclshmem_pool_review(void)
 	struct aclshmem_channel *channel, *next;
 	bool any_held = false;
 
-	mutex_lock(&pool_lock);
+	mutex_lock(&supply_lock);
 	list_for_each_entry_safe(channel, next, &pool, node) {
-		if (channel->chan)
+		if (channel->dev)
 			review_channel(channel, is_usable(channel) && ++nr_usable <= limit);
-		if (channel->chan)
+		if (channel->dev)
 			any_held = true;
-		else if (!aclshmem_channel_is_registered(channel))
+		else if (!aclshmem_chan_of(channel->identity))
 			remove_record(channel);
 	}
 	if (any_held)
 		mod_delayed_work(aclshmem_dma_workqueue, &review_work, review_interval());
-	mutex_unlock(&pool_lock);
+	mutex_unlock(&supply_lock);
 }
 
 static void review_work_fn(struct work_struct *work)
@@ -332,7 +391,7 @@ bool aclshmem_pool_describe(u32 id, struct aclshmem_engine_info *info)
 	mutex_lock(&pool_lock);
 	list_for_each_entry(channel, &pool, node) {
 		if (channel->info.id >= id &&
-		    (channel->chan || aclshmem_channel_is_registered(channel))) {
+		    (READ_ONCE(channel->dev) || aclshmem_chan_of(channel->identity))) {
 			aclshmem_channel_describe(channel, info);
 			found = true;
 			break;
@@ -347,13 +406,13 @@ void aclshmem_pool_exit(void)
 {
 	struct aclshmem_channel *channel, *next;
 
-	mutex_lock(&pool_lock);
+	mutex_lock(&supply_lock);
 	list_for_each_entry_safe(channel, next, &pool, node) {
-		if (channel->chan)
+		if (channel->dev)
 			give_back(channel);
 		remove_record(channel);
 	}
-	mutex_unlock(&pool_lock);
+	mutex_unlock(&supply_lock);
 	cancel_delayed_work_sync(&review_work);
 	/* Lets the last callback return from this module's code. */
 	synchronize_rcu();

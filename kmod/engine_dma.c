@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The dmaengine engine: decides which bytes go by DMA, and cuts them to fit a channel. */
 #include <linux/dma-mapping.h>
+#include <linux/sizes.h>
 
 #include "dma.h"
 #include "settings.h"
 #include "trace.h"
 
-/* What it costs the CPU to start a transfer, in bytes that it could have copied instead. */
-#define TRANSFER_COST 256
+/*
+ * What it costs the CPU to start a transfer, in bytes that it could have copied instead. It also
+ * bounds a slice of tiny transfers, and so how long a kill has to wait.
+ */
+#define TRANSFER_COST SZ_8K
 
 static bool wants_dma(const struct aclshmem_sqe *sqe)
 {

@@ -16,9 +16,11 @@
  *   queue->submit_lock
  *     region->commit_lock (also inside mmap_lock)
  *   queue->run_lock
- *     the pool's lock
- *       the lock of the long-lived DMA mappings
- *       channel->lock
+ *     the pool's supply_lock
+ *       the lock of a channel's class device
+ *         the pool's lock (inside which the one above is only tried)
+ *           channel->lock
+ *         the lock of the long-lived DMA mappings
  *   the lock of the folio charges
  *     the lock of the accounts, which is innermost among the mutexes
  * aclshmem_registry_lock nests with none of these.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ways in which ioat and idxd drop a descriptor without stalling. */
+/* The ways in which ioat and idxd drop a descriptor, or a whole channel, without stalling. */
 #include "setup.h"
 
 FIXTURE(aborts)
@@ -43,6 +43,39 @@ TEST_F_TIMEOUT(aborts, ioat_reset_forgets_the_oldest_descriptor, TEST_SECONDS)
 	/* The third may have been on its way into the channel, and so have missed the reset. */
 	EXPECT_TRUE(queue_pop(&setup->queue).result == -EIO || arrived(setup, 2 * MIB, 4 * KIB));
 	expect_channel_still_works(_metadata, setup);
+}
+
+/* No callback at all follows, so it looks like a stall. But nothing stays pinned. */
+TEST_F_TIMEOUT(aborts, ioat_reset_forgets_the_only_descriptor, TEST_SECONDS)
+{
+	struct setup *setup = &self->setup;
+
+	setup_open(_metadata, setup, "channels=1 ioat=1 reset=1");
+	ASSERT_EQ(0, setting_set("dma_timeout_ms", 200));
+	EXPECT_EQ(-ETIMEDOUT, engine_of(setup, dma_copy(0, 4 * KIB)));
+	setup_close_job(setup);
+	EXPECT_TRUE(eventually(pinned_bytes() <= setup->pinned_before));
+	EXPECT_TRUE(eventually(mock_count("held") == 0));
+}
+
+/* The mock warns if the channel goes from under a call, or is used afterwards. */
+TEST_F_TIMEOUT(aborts, idxd_is_unbound_during_a_prep, TEST_SECONDS)
+{
+	struct setup *setup = &self->setup;
+
+	setup_open(_metadata, setup, "channels=1 idxd=1 descriptors=1 stall=1");
+	queue_push(&setup->queue, dma_copy(0, MIB));
+	ASSERT_EQ(0, queue_submit(&setup->queue));
+	ASSERT_TRUE(eventually(mock_count("sleepers") == 1));
+	ASSERT_EQ(0, mock_set("remove", 1));
+	ASSERT_TRUE(eventually(usable_channels() == 0));
+	usleep(SETTLE_US);
+	ASSERT_EQ(0, mock_set("stall", 0));
+
+	ASSERT_EQ(0, queue_wait(&setup->queue, PATIENCE_MS));
+	EXPECT_EQ(0, queue_pop(&setup->queue).result);
+	EXPECT_TRUE(arrived(setup, 0, MIB));
+	EXPECT_EQ(ACLSHMEM_ENGINE_TYPE_CPU, engine_of(setup, dma_copy(0, MIB)));
 }
 
 /* Returns the outcome of a copy whose every submission fails. */

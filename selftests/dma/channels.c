@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* When the driver takes channels, and how it spreads work over them. */
 #include <linux/mempolicy.h>
+#include <sys/wait.h>
 
 #include "setup.h"
 
@@ -38,6 +39,31 @@ TEST_F_TIMEOUT(channels, given_back_when_idle_and_taken_again, TEST_SECONDS)
 		EXPECT_TRUE(eventually(mock_count("held") == 0));
 	}
 	EXPECT_EQ(0, module_unload("dma_mock"));
+}
+
+TEST_F_TIMEOUT(channels, a_slow_request_for_another_holds_up_no_other_queue, TEST_SECONDS)
+{
+	struct setup *setup = &self->setup;
+	pid_t child;
+	int status;
+
+	ASSERT_EQ(0, setting_set("dma_idle_ms", 3 * PATIENCE_MS));
+	ASSERT_EQ(ACLSHMEM_ENGINE_TYPE_DMA, engine_of(setup, dma_copy(2 * MIB, 4 * KIB)));
+	ASSERT_EQ(0, mock_set("stall", ALL_CHANNELS));
+	ASSERT_EQ(0, mock_set("slow_acquire", 1));
+	child = fork();
+	if (!child)
+		_exit(queue_open(&setup->queue, setup->pe, 2) ||
+		      engine_of(setup, dma_copy(0, MIB)) != ACLSHMEM_ENGINE_TYPE_DMA);
+	ASSERT_TRUE(eventually(mock_count("held") == 2));
+	ASSERT_EQ(0, mock_set("stall", 0));
+
+	EXPECT_EQ(ACLSHMEM_ENGINE_TYPE_DMA, engine_of(setup, dma_copy(2 * MIB, MIB)));
+	queue_close(&setup->queue);
+	ASSERT_EQ(0, mock_set("slow_acquire", 0));
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
+	ASSERT_EQ(0, queue_open(&setup->queue, setup->pe, 2));
 }
 
 TEST_F_TIMEOUT(channels, no_more_than_the_setting, TEST_SECONDS)

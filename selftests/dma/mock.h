@@ -70,6 +70,7 @@ static inline int mock_unload(void)
 	int result;
 
 	mock_set("stall", 0);
+	mock_set("slow_acquire", 0);
 	setting_set("dma_channels", 0);
 	eventually((result = module_unload("dma_mock")) != -EWOULDBLOCK);
 	setting_set("dma_channels", channels);

@@ -4,6 +4,7 @@
  * that real hardware would punish. It copies with the CPU at the DMA addresses, so it needs a
  * machine with no IOMMU; swiotlb bounce buffers work.
  */
+#include <linux/delay.h>
 #include <linux/dma-direct.h>
 #include <linux/dmaengine.h>
 #include <linux/module.h>
@@ -35,6 +36,7 @@ MOCK_PARAMETER(reject_every, 0, 0644, "every Nth submit returns an error");
 MOCK_PARAMETER(reject_callback, 0, 0644, "and calls back, as idxd can: 1 before, 2 afterwards");
 MOCK_PARAMETER(reset, 0, 0644, "once, as ioat does: forget the oldest transfer, abort the rest");
 MOCK_PARAMETER(stall, 0, 0644, "bit mask of the channels that do nothing for now");
+MOCK_PARAMETER(slow_acquire, 0, 0644, "a request for a channel does not return for now");
 
 /* Counters, one element per channel, under its lock. */
 #define MOCK_COUNTER(name, description)               \
@@ -44,6 +46,7 @@ MOCK_PARAMETER(stall, 0, 0644, "bit mask of the channels that do nothing for now
 
 MOCK_COUNTER(held, "1 while a client has the channel");
 MOCK_COUNTER(in_flight, "descriptors between prep and the end of their callback");
+MOCK_COUNTER(sleepers, "preps that are waiting for a descriptor");
 MOCK_COUNTER(transfers, "transfers that succeeded");
 MOCK_COUNTER(bytes, "their bytes");
 MOCK_COUNTER(failures, "transfers that failed");
@@ -53,7 +56,7 @@ struct mock_transfer {
 	struct list_head node;
 	dma_addr_t dst;
 	dma_addr_t src;
-	size_t length;
+	size_t length; /* 0 for an interrupt */
 	bool aborted;
 };
 
@@ -61,6 +64,7 @@ struct mock_transfer {
 struct mock_channel {
 	struct dma_chan chan;
 	unsigned int index;
+	bool removed;
 	spinlock_t prep_lock; /* ioat: held from prep to submit */
 	spinlock_t lock; /* everything below */
 	struct list_head submitted;
@@ -139,7 +143,9 @@ static void mock_execute(struct mock_channel *channel, struct mock_transfer *tra
 	struct device *dev = channel->chan.device->dev;
 	bool fails;
 
-	if (transfer->aborted) {
+	if (!transfer->length)
+		WRITE_ONCE(channel->chan.completed_cookie, transfer->tx.cookie);
+	if (transfer->aborted || !transfer->length) {
 		mock_call_back(channel, transfer, DMA_TRANS_ABORTED);
 		return;
 	}
@@ -276,22 +282,20 @@ static bool mock_take_descriptor(struct mock_channel *channel)
 static void mock_await_descriptor(struct mock_channel *channel)
 {
 	might_sleep();
+	if (READ_ONCE(in_flight[channel->index]) < descriptors)
+		return;
+	WRITE_ONCE(sleepers[channel->index], 1);
 	wait_event_interruptible(channel->descriptor_freed,
 				 READ_ONCE(in_flight[channel->index]) < descriptors);
+	WRITE_ONCE(sleepers[channel->index], 0);
 }
 
-static struct dma_async_tx_descriptor *mock_prep(struct dma_chan *chan, dma_addr_t dst,
-						 dma_addr_t src, size_t length, unsigned long flags)
+static struct dma_async_tx_descriptor *mock_describe(struct dma_chan *chan, dma_addr_t dst,
+						     dma_addr_t src, size_t length,
+						     unsigned long flags)
 {
 	struct mock_channel *channel = to_mock(chan);
 	struct mock_transfer *transfer;
-
-	if (WARN(!length || length > max_segment, "transfer of %zu bytes", length) ||
-	    WARN(!is_dma_copy_aligned(chan->device, src, dst, length), "misaligned transfer") ||
-	    WARN(max(dst, src) + length - 1 > DMA_BIT_MASK(mask_bits), "address out of reach") ||
-	    WARN(!(flags & DMA_PREP_INTERRUPT), "ioat and idxd would not call back") ||
-	    length > secret_segment)
-		return NULL;
 
 	if (idxd)
 		mock_await_descriptor(channel);
@@ -310,6 +314,25 @@ static struct dma_async_tx_descriptor *mock_prep(struct dma_chan *chan, dma_addr
 	transfer->length = length;
 	mock_set_prep_lock(channel, true);
 	return &transfer->tx;
+}
+
+static struct dma_async_tx_descriptor *mock_prep(struct dma_chan *chan, dma_addr_t dst,
+						 dma_addr_t src, size_t length, unsigned long flags)
+{
+	if (WARN(READ_ONCE(to_mock(chan)->removed), "the channel has been removed") ||
+	    WARN(!length || length > max_segment, "transfer of %zu bytes", length) ||
+	    WARN(!is_dma_copy_aligned(chan->device, src, dst, length), "misaligned transfer") ||
+	    WARN(max(dst, src) + length - 1 > DMA_BIT_MASK(mask_bits), "address out of reach") ||
+	    WARN(!(flags & DMA_PREP_INTERRUPT), "ioat and idxd would not call back") ||
+	    length > secret_segment)
+		return NULL;
+	return mock_describe(chan, dst, src, length, flags);
+}
+
+static struct dma_async_tx_descriptor *mock_prep_interrupt(struct dma_chan *chan,
+							   unsigned long flags)
+{
+	return mock_describe(chan, 0, 0, 0, flags);
 }
 
 static enum dma_status mock_status(struct dma_chan *chan, dma_cookie_t cookie,
@@ -344,6 +367,8 @@ static void mock_synchronize(struct dma_chan *chan)
 static int mock_acquire(struct dma_chan *chan)
 {
 	WRITE_ONCE(held[to_mock(chan)->index], 1);
+	while (READ_ONCE(slow_acquire))
+		msleep(20);
 	return 0;
 }
 
@@ -354,10 +379,43 @@ static void mock_release(struct dma_chan *chan)
 
 	cancel_delayed_work_sync(&channel->work);
 	/* The client cannot know of a callback that is still due for a failed submit. */
-	while ((transfer = mock_next(channel)) && transfer->aborted)
+	while ((transfer = mock_next(channel)) && (transfer->aborted || !transfer->length))
 		mock_execute(channel, transfer);
 	WARN(in_flight[channel->index], "channel released with descriptors in flight");
 	WRITE_ONCE(held[channel->index], 0);
+}
+
+/* Where idxd would free the channel, this notes that nobody may use it any more. */
+static void mock_remove_first_channel(struct work_struct *work)
+{
+	struct mock_device *mock = platform_get_drvdata(mock_devices[0]);
+	struct mock_channel *channel = &mock->channel[0];
+
+	dma_async_device_channel_unregister(&mock->dma, &channel->chan);
+	WARN(READ_ONCE(sleepers[0]), "the channel was removed under a prep");
+	WRITE_ONCE(channel->removed, true);
+	list_del(&channel->chan.device_node);
+
+	/* The client can no longer give it back, and the next test must be able to unload us. */
+	wait_event(channel->descriptor_freed, !READ_ONCE(in_flight[0]));
+	if (channel->chan.client_count)
+		dma_release_channel(&channel->chan);
+}
+
+static DECLARE_WORK(remove_work, mock_remove_first_channel);
+
+static int mock_start_removal(const char *text, const struct kernel_param *parameter)
+{
+	queue_work(system_unbound_wq, &remove_work);
+	return 0;
+}
+
+module_param_call(remove, mock_start_removal, NULL, NULL, 0200);
+MODULE_PARM_DESC(remove, "once, as idxd does when unbound: remove channel 0, even if it is held");
+
+/* Having one tells dmaengine that channels may be removed while they are held. */
+static void mock_device_release(struct dma_device *dma)
+{
 }
 
 static void mock_add_channel(struct dma_device *dma, struct mock_channel *channel,
@@ -395,6 +453,7 @@ static int mock_probe(struct platform_device *platform)
 	if (nodes)
 		set_dev_node(dev, platform->id);
 
+	platform_set_drvdata(platform, mock);
 	dma = &mock->dma;
 	dma->dev = dev;
 	dma->copy_align = align_shift;
@@ -406,6 +465,12 @@ static int mock_probe(struct platform_device *platform)
 	dma->device_prep_dma_memcpy = mock_prep;
 	dma->device_issue_pending = mock_issue_pending;
 	dma->device_tx_status = mock_status;
+	if (ioat) {
+		dma_cap_set(DMA_INTERRUPT, dma->cap_mask);
+		dma->device_prep_dma_interrupt = mock_prep_interrupt;
+	}
+	if (idxd)
+		dma->device_release = mock_device_release;
 	if (!ioat && !idxd) {
 		dma->device_terminate_all = mock_terminate;
 		dma->device_synchronize = mock_synchronize;
@@ -425,6 +490,7 @@ static void mock_unregister(void)
 {
 	unsigned int i;
 
+	flush_work(&remove_work);
 	for (i = 0; i < MOCK_MAX_CHANNELS; i++)
 		platform_device_unregister(mock_devices[i]);
 	platform_driver_unregister(&mock_driver);
