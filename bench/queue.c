@@ -5,6 +5,7 @@
  * best of several rounds.
  */
 #include <err.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
@@ -14,6 +15,7 @@
 
 #define HEAP_SIZE (16 * MIB)
 #define MAX_BATCH 64
+#define HELD_QUEUES 4000
 #define ROUNDS 15
 #define ROUND_NS (20 * NS_PER_MS)
 
@@ -143,6 +145,24 @@ static void open_and_close_queue(struct bench *bench)
 	queue_close(&queue);
 }
 
+/* Their timer starts on this CPU, and their mappings keep them until the program ends. */
+static void hold_queues(struct bench *bench)
+{
+	struct queue queue;
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "sched_setaffinity");
+	for (uint64_t i = 0; i < HELD_QUEUES; i++) {
+		check(queue_open(&queue, bench->pe, 1), "create a queue");
+		queue_push(&queue, sqe_wait(in_heap(1, 8 * i), 1));
+		check(queue_submit(&queue), "doorbell");
+		close(queue.fd);
+	}
+}
+
 static void print_call(struct bench *bench, const char *name, void (*method)(struct bench *),
 		       size_t size)
 {
@@ -205,6 +225,8 @@ int main(void)
 	print_call(&bench, "create, map and close a queue of 256 entries", open_and_close_queue, 0);
 	print_call(&bench, "create, map, join and end a job of 8 x 32 GiB", start_and_end_job, 0);
 	print_call(&bench, "the same, committing 2 MiB", start_and_end_job, 2 * MIB);
+	hold_queues(&bench);
+	print_call(&bench, "the refused ioctl, beside 4,000 held queues", call_nothing, 0);
 
 	kill(bench.peer, SIGKILL);
 	waitpid(bench.peer, NULL, 0);

@@ -11,6 +11,12 @@
 #include "ioctl.h"
 #include "job.h"
 
+/* Room to put one chunk together. */
+struct scratch {
+	struct page *pages[ACLSHMEM_CHUNK_PAGES];
+	struct aclshmem_extent extents[ACLSHMEM_CHUNK_PAGES];
+};
+
 static void release_buffer_chunk(const struct aclshmem_chunk *chunk)
 {
 	const struct aclshmem_extent *extent;
@@ -41,19 +47,23 @@ static int pin_pages(unsigned long address, int nr_pages, bool writable, struct 
 }
 
 /* Takes over the pinned pages, even if it fails. */
-static int add_chunk(struct aclshmem_buffer *buffer, unsigned long index, struct page **pages,
+static int add_chunk(struct aclshmem_buffer *buffer, unsigned long index, struct scratch *scratch,
 		     int nr_pages, const struct aclshmem_payer *payer)
 {
+	struct page **pages = scratch->pages;
 	const struct aclshmem_pin pin = {
 		.release = release_buffer_chunk,
 		.charge = aclshmem_buffer_charge(payer, pages, nr_pages),
 		.writable = buffer->writable,
 	};
-	int error = PTR_ERR_OR_ZERO(pin.charge);
+	int i, error = PTR_ERR_OR_ZERO(pin.charge);
+	unsigned int nr_extents = 0;
 
 	if (error)
 		goto unpin;
-	error = aclshmem_memory_add(&buffer->memory, index, pages, nr_pages, &pin);
+	for (i = 0; i < nr_pages; i++)
+		aclshmem_extents_append(scratch->extents, &nr_extents, pages[i], 1);
+	error = aclshmem_memory_add(&buffer->memory, index, scratch->extents, nr_extents, &pin);
 	if (!error)
 		return 0;
 
@@ -70,14 +80,14 @@ static int pin_buffer(struct aclshmem_buffer *buffer, unsigned long address)
 		.locked_by = capable(CAP_IPC_LOCK) ? NULL : current_user(),
 	};
 	unsigned long index, left = PFN_UP(buffer->start + buffer->length);
-	struct page **pages;
+	struct scratch *scratch;
 	int error;
 
 	error = aclshmem_buffer_may_charge(&payer, left);
 	if (error)
 		return error;
-	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
-	if (!pages)
+	scratch = kmalloc(sizeof(*scratch), GFP_KERNEL);
+	if (!scratch)
 		return -ENOMEM;
 
 	for (index = 0; !error && left; index++, address += ACLSHMEM_CHUNK_SIZE) {
@@ -86,13 +96,13 @@ static int pin_buffer(struct aclshmem_buffer *buffer, unsigned long address)
 		if (fatal_signal_pending(current))
 			error = -EINTR;
 		else
-			error = pin_pages(address, nr_pages, buffer->writable, pages);
+			error = pin_pages(address, nr_pages, buffer->writable, scratch->pages);
 		if (!error)
-			error = add_chunk(buffer, index, pages, nr_pages, &payer);
+			error = add_chunk(buffer, index, scratch, nr_pages, &payer);
 		left -= nr_pages;
 		cond_resched();
 	}
-	kfree(pages);
+	kfree(scratch);
 	return error;
 }
 

@@ -92,12 +92,11 @@ static unsigned int pages_in_folio(struct page *page, unsigned int limit)
 	return min_t(unsigned long, folio_nr_pages(folio) - folio_page_idx(folio, page), limit);
 }
 
-static void release_heap_chunk(const struct aclshmem_chunk *chunk)
+static void put_extents(const struct aclshmem_extent *extents, unsigned int nr_extents)
 {
 	const struct aclshmem_extent *extent;
 
-	aclshmem_uncharge(chunk->pin.uid, ACLSHMEM_PINNED_BYTES, ACLSHMEM_CHUNK_SIZE);
-	for (extent = chunk->extents; extent < chunk->extents + chunk->nr_extents; extent++) {
+	for (extent = extents; extent < extents + nr_extents; extent++) {
 		unsigned int i, step, nr_pages = extent->length >> PAGE_SHIFT;
 
 		for (i = 0; i < nr_pages; i += step) {
@@ -107,7 +106,15 @@ static void release_heap_chunk(const struct aclshmem_chunk *chunk)
 	}
 }
 
-static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struct page **pages)
+static void release_heap_chunk(const struct aclshmem_chunk *chunk)
+{
+	aclshmem_uncharge(chunk->pin.uid, ACLSHMEM_PINNED_BYTES, ACLSHMEM_CHUNK_SIZE);
+	put_extents(chunk->extents, chunk->nr_extents);
+}
+
+/* @extents is scratch space, with room for one per page. */
+static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index,
+			struct aclshmem_extent *extents)
 {
 	const struct aclshmem_pin pin = {
 		.release = release_heap_chunk,
@@ -115,10 +122,10 @@ static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struc
 		.writable = true,
 	};
 	loff_t start = index * ACLSHMEM_CHUNK_SIZE;
-	unsigned int i, step, count = 0;
+	unsigned int count, step, nr_extents = 0;
 	int error = 0;
 
-	while (count < ACLSHMEM_CHUNK_PAGES) {
+	for (count = 0; count < ACLSHMEM_CHUNK_PAGES; count += step) {
 		struct page *page = shmem_read_mapping_page(heaps->backing->f_mapping,
 							    (start >> PAGE_SHIFT) + count);
 
@@ -127,18 +134,14 @@ static int commit_chunk(struct aclshmem_heaps *heaps, unsigned long index, struc
 			break;
 		}
 		step = pages_in_folio(page, ACLSHMEM_CHUNK_PAGES - count);
-		for (i = 0; i < step; i++)
-			pages[count++] = page + i;
+		aclshmem_extents_append(extents, &nr_extents, page, step);
 	}
 	if (!error)
-		error = aclshmem_memory_add(&heaps->memory, index, pages, count, &pin);
+		error = aclshmem_memory_add(&heaps->memory, index, extents, nr_extents, &pin);
 	if (!error)
 		return 0;
 
-	for (i = 0; i < count; i += step) {
-		step = pages_in_folio(pages[i], count - i);
-		put_page(pages[i]);
-	}
+	put_extents(extents, nr_extents);
 	shmem_truncate_range(file_inode(heaps->backing), start, start + ACLSHMEM_CHUNK_SIZE - 1);
 	return heap_errno(error);
 }
@@ -169,7 +172,7 @@ static unsigned long next_missing(struct aclshmem_heaps *heaps, const struct acl
 				  unsigned long index)
 {
 	index = next_chunk(area, index);
-	while (index != NO_CHUNK && aclshmem_memory_has(&heaps->memory, index))
+	while (index != NO_CHUNK && aclshmem_memory_chunk(&heaps->memory, index))
 		index = next_chunk(area, index + 1);
 	return index;
 }
@@ -192,7 +195,7 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 			 const struct aclshmem_area *area)
 {
 	u64 reserved = missing_bytes(heaps, area, &nowhere);
-	struct page **pages;
+	struct aclshmem_extent *extents;
 	unsigned long index;
 	int error;
 
@@ -202,11 +205,12 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 	if (error)
 		return error;
 
-	pages = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*pages), GFP_KERNEL);
-	if (!pages)
+	extents = kmalloc_array(ACLSHMEM_CHUNK_PAGES, sizeof(*extents), GFP_KERNEL);
+	if (!extents)
 		error = -ENOMEM;
 	for (index = 0; !error && (index = next_missing(heaps, area, index)) != NO_CHUNK; index++) {
-		error = fatal_signal_pending(current) ? -EINTR : commit_chunk(heaps, index, pages);
+		error = fatal_signal_pending(current) ? -EINTR :
+							commit_chunk(heaps, index, extents);
 		if (error)
 			break;
 		reserved -= ACLSHMEM_CHUNK_SIZE;
@@ -214,7 +218,7 @@ static int commit_locked(struct aclshmem_heaps *heaps, struct aclshmem_region *r
 		atomic64_add(ACLSHMEM_CHUNK_SIZE, &heaps->pinned_bytes);
 		cond_resched();
 	}
-	kfree(pages);
+	kfree(extents);
 	aclshmem_uncharge(heaps->uid, ACLSHMEM_PINNED_BYTES, reserved);
 	return error;
 }

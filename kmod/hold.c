@@ -14,19 +14,21 @@ static DEFINE_SPINLOCK(held_lock);
 static LIST_HEAD(held);
 static struct hrtimer look_timer;
 
-/* Returns -1, 0 or 1 as the word is less than, equal to or greater than the value. */
-static int compare_word(const struct aclshmem_request *request)
+static u64 load_word(const struct aclshmem_hold *hold)
 {
-	const struct aclshmem_sqe *sqe = &request->sqe;
-	void *address = request->word;
-	u64 word, value = sqe->value;
-
 	/* Pairs with the signaller's release, so that later requests read its data. */
+	return hold->narrow ? smp_load_acquire((u32 *)hold->word) :
+			      smp_load_acquire((u64 *)hold->word); /* likewise */
+}
+
+/* Returns -1, 0 or 1 as the word is less than, equal to or greater than the value. */
+static int compare_word(const struct aclshmem_sqe *sqe, u64 word)
+{
+	u64 value = sqe->value;
+
 	if (sqe->length == sizeof(u32)) {
-		word = (u64)smp_load_acquire((u32 *)address) << 32; /* as above */
+		word <<= 32;
 		value <<= 32;
-	} else {
-		word = smp_load_acquire((u64 *)address); /* as above */
 	}
 	if (word == value)
 		return 0;
@@ -35,9 +37,9 @@ static int compare_word(const struct aclshmem_request *request)
 	return word < value ? -1 : 1;
 }
 
-static bool is_met(const struct aclshmem_request *request)
+static bool is_met(const struct aclshmem_request *request, u64 word)
 {
-	int order = compare_word(request);
+	int order = compare_word(&request->sqe, word);
 
 	switch (request->sqe.compare) {
 	case ACLSHMEM_COMPARE_EQ:
@@ -56,18 +58,20 @@ static bool is_met(const struct aclshmem_request *request)
 }
 
 /* The word may change again before the worker runs, so a condition once seen is remembered. */
-static void look(struct aclshmem_request *request, ktime_t now)
+static void look(struct aclshmem_hold *hold, u64 word, ktime_t now)
 {
-	if (is_met(request))
+	struct aclshmem_request *request = hold->request;
+
+	if (is_met(request, word))
 		smp_store_release(&request->met, true); /* pairs with the acquire below */
-	else if (now < request->deadline)
+	else if (now < hold->deadline)
 		return;
 	aclshmem_queue_kick(request->queue);
 }
 
 static int look_when_woken(struct wait_queue_entry *entry, unsigned int mode, int flags, void *key)
 {
-	look(entry->private, ktime_get());
+	look(entry->private, load_word(entry->private), ktime_get());
 	return 0;
 }
 
@@ -82,8 +86,14 @@ static enum hrtimer_restart look_at_all(struct hrtimer *timer)
 	ktime_t now = ktime_get();
 
 	spin_lock(&held_lock);
-	list_for_each_entry(hold, &held, node)
-		look(hold->request, now);
+	list_for_each_entry(hold, &held, node) {
+		u64 word = load_word(hold);
+
+		if (word != hold->last_word || now >= hold->deadline) {
+			hold->last_word = word;
+			look(hold, word, now);
+		}
+	}
 	if (!list_empty(&held))
 		start_timer();
 	spin_unlock(&held_lock);
@@ -102,21 +112,22 @@ static struct aclshmem_seat *watched_seat(struct aclshmem_request *request)
 }
 
 static void listen(struct aclshmem_seat *seat, struct wait_queue_entry *entry,
-		   struct aclshmem_request *request)
+		   struct aclshmem_hold *hold)
 {
 	init_waitqueue_func_entry(entry, look_when_woken);
-	entry->private = request;
+	entry->private = hold;
 	add_wait_queue(&seat->sleepers, entry);
 }
 
 static void hold_queue(struct aclshmem_request *request)
 {
-	struct aclshmem_hold *hold = &request->queue->hold;
+	struct aclshmem_queue *queue = request->queue;
+	struct aclshmem_hold *hold = queue->hold;
 
 	WRITE_ONCE(hold->request, request);
-	listen(own_seat(request->queue), &hold->on_own_pe, request);
+	listen(own_seat(queue), &queue->on_own_pe, hold);
 	if (watched_seat(request))
-		listen(watched_seat(request), &hold->on_watched_pe, request);
+		listen(watched_seat(request), &queue->on_watched_pe, hold);
 
 	spin_lock_bh(&held_lock);
 	if (list_empty(&held) && !hrtimer_is_queued(&look_timer))
@@ -126,12 +137,12 @@ static void hold_queue(struct aclshmem_request *request)
 
 	/* Pairs with aclshmem_seat_wake(): either it finds the entries or this finds the word. */
 	smp_mb();
-	look(request, ktime_get());
+	look(hold, load_word(hold), ktime_get());
 }
 
 void aclshmem_unhold(struct aclshmem_queue *queue)
 {
-	struct aclshmem_hold *hold = &queue->hold;
+	struct aclshmem_hold *hold = queue->hold;
 
 	lockdep_assert_held(&queue->run_lock);
 	if (!hold->request)
@@ -141,21 +152,25 @@ void aclshmem_unhold(struct aclshmem_queue *queue)
 	list_del(&hold->node);
 	spin_unlock_bh(&held_lock);
 
-	remove_wait_queue(&own_seat(queue)->sleepers, &hold->on_own_pe);
+	remove_wait_queue(&own_seat(queue)->sleepers, &queue->on_own_pe);
 	if (watched_seat(hold->request))
-		remove_wait_queue(&watched_seat(hold->request)->sleepers, &hold->on_watched_pe);
+		remove_wait_queue(&watched_seat(hold->request)->sleepers, &queue->on_watched_pe);
 	WRITE_ONCE(hold->request, NULL);
 }
 
 int aclshmem_wait_until_issue(struct aclshmem_request *request, long *budget)
 {
-	struct aclshmem_span span = aclshmem_memory_span(request->src.memory, request->src.offset);
+	struct aclshmem_span span = aclshmem_place_span(&request->src, 0);
+	struct aclshmem_hold *hold = request->queue->hold;
 
-	request->word = aclshmem_span_address(&span);
+	hold->word = aclshmem_span_address(&span);
+	hold->narrow = request->sqe.length == sizeof(u32);
+	hold->last_word = load_word(hold);
+	hold->deadline = request->deadline;
 	/* Pairs with the release in look(). */
-	if (smp_load_acquire(&request->met) || is_met(request))
+	if (smp_load_acquire(&request->met) || is_met(request, hold->last_word))
 		return ACLSHMEM_ISSUED;
-	if (ktime_get() >= request->deadline)
+	if (ktime_get() >= hold->deadline)
 		return -ETIMEDOUT;
 	hold_queue(request);
 	return ACLSHMEM_BLOCKED;

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the ioctls of all four kinds of file have in common. */
-#include <linux/log2.h>
 #include <linux/time_namespace.h>
 #include <linux/uaccess.h>
 
-#include "dma.h"
 #include "ioctl.h"
-#include "settings.h"
 
 long aclshmem_ioctl(const struct aclshmem_command *table, struct file *file, unsigned int number,
 		    unsigned long argument)
@@ -43,19 +40,6 @@ int aclshmem_reply(struct aclshmem_call *call)
 	if (WARN_ON_ONCE(call->reply_size > sizeof(call->args)))
 		return -EINVAL;
 	return copy_to_user(call->user_args, &call->args, call->reply_size) ? -EFAULT : 0;
-}
-
-int aclshmem_info_ioctl(struct aclshmem_call *call)
-{
-	struct aclshmem_ioc_info *args = &call->args.info;
-	u64 user_limit = aclshmem_setting(user_pin_limit);
-	u64 limit = aclshmem_setting(pin_limit);
-
-	args->dma_channels = aclshmem_pool_available();
-	args->max_queue_entries = __rounddown_pow_of_two(aclshmem_setting(max_queue_entries));
-	args->dma_threshold = aclshmem_setting(dma_threshold);
-	args->pin_limit = min(limit, user_limit);
-	return aclshmem_reply(call);
 }
 
 /* Converts from the caller's time namespace. No deadline, or one centuries away, is KTIME_MAX. */

@@ -52,7 +52,6 @@ struct aclshmem_command {
 long aclshmem_ioctl(const struct aclshmem_command *table, struct file *file, unsigned int number,
 		    unsigned long argument);
 int aclshmem_reply(struct aclshmem_call *call);
-int aclshmem_info_ioctl(struct aclshmem_call *call);
 ktime_t aclshmem_deadline(u64 user_ns);
 
 /* The timeout to pass to wait_event_interruptible_hrtimeout(). */

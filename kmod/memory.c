@@ -27,36 +27,47 @@ void aclshmem_memory_destroy(struct aclshmem_memory *memory)
 	xa_destroy(&memory->chunks);
 }
 
-static bool starts_extent(struct page **pages, unsigned int i)
+static bool continues(const struct aclshmem_extent *extent, struct page *page)
 {
-	return !i || pages[i] != pages[i - 1] + 1 ||
-	       page_to_pfn(pages[i]) != page_to_pfn(pages[i - 1]) + 1 ||
-	       page_zone(pages[i]) != page_zone(pages[i - 1]);
+	unsigned int nr_pages = extent->length >> PAGE_SHIFT;
+
+	return page == extent->page + nr_pages &&
+	       page_to_pfn(page) == page_to_pfn(extent->page) + nr_pages &&
+	       page_zone(page) == page_zone(extent->page);
+}
+
+/* Appends pages of one folio to the *@nr_extents that a chunk has so far. */
+void aclshmem_extents_append(struct aclshmem_extent *extents, unsigned int *nr_extents,
+			     struct page *page, unsigned int nr_pages)
+{
+	struct aclshmem_extent *last = *nr_extents ? &extents[*nr_extents - 1] : NULL;
+
+	if (last && continues(last, page))
+		last->length += nr_pages << PAGE_SHIFT;
+	else
+		extents[(*nr_extents)++] = (struct aclshmem_extent){
+			.page = page,
+			.start = last ? last->start + last->length : 0,
+			.length = nr_pages << PAGE_SHIFT,
+		};
 }
 
 /* On success the memory owns the pages and their charge. */
-int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index, struct page **pages,
-			unsigned int nr_pages, const struct aclshmem_pin *pin)
+int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index,
+			const struct aclshmem_extent *extents, unsigned int nr_extents,
+			const struct aclshmem_pin *pin)
 {
-	unsigned int i, nr_extents = 0;
 	struct aclshmem_chunk *chunk;
 	int error;
 
-	for (i = 0; i < nr_pages; i++)
-		nr_extents += starts_extent(pages, i);
-	chunk = kzalloc(struct_size(chunk, extents, nr_extents), GFP_KERNEL_ACCOUNT);
+	chunk = kmalloc(struct_size(chunk, extents, nr_extents), GFP_KERNEL_ACCOUNT);
 	if (!chunk)
 		return -ENOMEM;
 	kref_init(&chunk->kref);
 	chunk->pin = *pin;
 	INIT_LIST_HEAD(&chunk->mappings);
-	for (i = 0; i < nr_pages; i++) {
-		if (starts_extent(pages, i)) {
-			chunk->extents[chunk->nr_extents].page = pages[i];
-			chunk->extents[chunk->nr_extents++].start = i << PAGE_SHIFT;
-		}
-		chunk->extents[chunk->nr_extents - 1].length += PAGE_SIZE;
-	}
+	chunk->nr_extents = nr_extents;
+	memcpy(chunk->extents, extents, flex_array_size(chunk, extents, nr_extents));
 
 	error = xa_insert(&memory->chunks, index, chunk, GFP_KERNEL_ACCOUNT);
 	if (error)
@@ -74,13 +85,12 @@ static int compare_with_extent(const void *key, const void *element)
 	return offset - extent->start >= extent->length;
 }
 
-/* The byte at @offset must have been added. */
-struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 offset)
+/* @chunk has the byte at @offset of its memory. */
+struct aclshmem_span aclshmem_chunk_span(struct aclshmem_chunk *chunk, u64 offset)
 {
 	u32 in_chunk = offset % ACLSHMEM_CHUNK_SIZE;
-	struct aclshmem_span span;
+	struct aclshmem_span span = { .chunk = chunk };
 
-	span.chunk = xa_load(&memory->chunks, offset / ACLSHMEM_CHUNK_SIZE);
 	span.extent = __inline_bsearch(&in_chunk, span.chunk->extents, span.chunk->nr_extents,
 				       sizeof(*span.extent), compare_with_extent);
 	span.offset = in_chunk - span.extent->start;

@@ -73,18 +73,30 @@ static inline bool aclshmem_range_fits(u64 offset, u64 length, u64 size)
 	return offset <= size && length <= size - offset;
 }
 
-static inline bool aclshmem_memory_has(struct aclshmem_memory *memory, unsigned long index)
+/* NULL if it has not been added. */
+static inline struct aclshmem_chunk *aclshmem_memory_chunk(struct aclshmem_memory *memory,
+							   unsigned long index)
 {
 	return xa_load(&memory->chunks, index);
 }
 
 void aclshmem_memory_init(struct aclshmem_memory *memory);
 void aclshmem_memory_destroy(struct aclshmem_memory *memory);
-int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index, struct page **pages,
-			unsigned int nr_pages, const struct aclshmem_pin *pin);
-struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 offset);
+void aclshmem_extents_append(struct aclshmem_extent *extents, unsigned int *nr_extents,
+			     struct page *page, unsigned int nr_pages);
+int aclshmem_memory_add(struct aclshmem_memory *memory, unsigned long index,
+			const struct aclshmem_extent *extents, unsigned int nr_extents,
+			const struct aclshmem_pin *pin);
+struct aclshmem_span aclshmem_chunk_span(struct aclshmem_chunk *chunk, u64 offset);
 int aclshmem_memory_map(struct vm_area_struct *vma, u64 size,
 			const struct vm_operations_struct *ops);
 void aclshmem_chunk_put(struct aclshmem_chunk *chunk);
+
+/* The byte at @offset must have been added. */
+static inline struct aclshmem_span aclshmem_memory_span(struct aclshmem_memory *memory, u64 offset)
+{
+	return aclshmem_chunk_span(aclshmem_memory_chunk(memory, offset / ACLSHMEM_CHUNK_SIZE),
+				   offset);
+}
 
 #endif

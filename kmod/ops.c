@@ -98,7 +98,7 @@ static int issue_fence(struct aclshmem_request *request, long *budget)
 
 static int issue_signal(struct aclshmem_request *request, long *budget)
 {
-	struct aclshmem_span span = aclshmem_memory_span(request->dst.memory, request->dst.offset);
+	struct aclshmem_span span = aclshmem_place_span(&request->dst, 0);
 	const struct aclshmem_sqe *sqe = &request->sqe;
 	bool add = sqe->opcode == ACLSHMEM_OP_SIGNAL_ADD;
 	void *word = aclshmem_span_address(&span);
@@ -196,7 +196,7 @@ static void locate(struct aclshmem_piece *piece, struct aclshmem_span *span,
 {
 	if (!place->memory)
 		return;
-	*span = aclshmem_memory_span(place->memory, place->offset + offset);
+	*span = aclshmem_place_span(place, offset);
 	piece->length = min(piece->length, aclshmem_span_length(span));
 }
 
@@ -277,8 +277,13 @@ static int resolve(struct aclshmem_pe *pe, const struct aclshmem_addr *addr, u64
 	default:
 		return -EINVAL;
 	}
+	if (!aclshmem_range_fits(addr->offset, length, size))
+		return -ERANGE;
 	place->offset = start + addr->offset;
-	return aclshmem_range_fits(addr->offset, length, size) ? 0 : -ERANGE;
+	if (place->offset % ACLSHMEM_CHUNK_SIZE + length <= ACLSHMEM_CHUNK_SIZE)
+		place->chunk =
+			aclshmem_memory_chunk(place->memory, place->offset / ACLSHMEM_CHUNK_SIZE);
+	return 0;
 }
 
 static struct aclshmem_area heap_area(const struct aclshmem_sqe *sqe,
@@ -286,7 +291,7 @@ static struct aclshmem_area heap_area(const struct aclshmem_sqe *sqe,
 {
 	return (struct aclshmem_area){
 		.offset = place->offset,
-		.length = place->seat ? sqe->length : 0,
+		.length = place->seat && !place->chunk ? sqe->length : 0,
 		.stride = stride,
 		.rows = sqe->rows,
 	};
@@ -298,6 +303,8 @@ static int commit(struct aclshmem_request *request)
 	struct aclshmem_area dst = heap_area(sqe, &request->dst, sqe->dst_stride);
 	struct aclshmem_area src = heap_area(sqe, &request->src, sqe->src_stride);
 
+	if (!dst.length && !src.length)
+		return 0;
 	return aclshmem_heaps_commit_both(&request->queue->pe->job->heaps, &dst, &src);
 }
 

@@ -10,6 +10,7 @@
 #include "job.h"
 #include "netlink.h"
 #include "queue.h"
+#include "settings.h"
 
 static int commit_ioctl(struct aclshmem_call *call)
 {

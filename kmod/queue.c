@@ -168,7 +168,7 @@ enum aclshmem_queue_state aclshmem_queue_state(struct aclshmem_queue *queue)
 {
 	if (READ_ONCE(queue->failed))
 		return ACLSHMEM_QUEUE_FAILED;
-	if (READ_ONCE(queue->hold.request))
+	if (READ_ONCE(queue->hold->request))
 		return ACLSHMEM_QUEUE_HELD;
 	if (READ_ONCE(queue->completed) != READ_ONCE(queue->submitted))
 		return ACLSHMEM_QUEUE_RUNNING;
@@ -211,6 +211,7 @@ static size_t footprint(u32 entries)
 
 static void queue_free(struct aclshmem_queue *queue)
 {
+	kfree(queue->hold);
 	kvfree(queue->requests);
 	vfree(queue->ring);
 	fput(queue->pe_file);
@@ -232,9 +233,11 @@ static struct aclshmem_queue *queue_alloc(struct file *pe_file, u32 entries)
 	INIT_WORK(&queue->work, aclshmem_queue_work);
 	init_waitqueue_head(&queue->waiters);
 
-	queue->requests = kvcalloc(entries, sizeof(*queue->requests), GFP_KERNEL_ACCOUNT);
+	queue->hold = kzalloc(sizeof(*queue->hold), GFP_KERNEL_ACCOUNT);
+	/* submit_one() fills each request before anything reads it. */
+	queue->requests = kvmalloc_array(entries, sizeof(*queue->requests), GFP_KERNEL_ACCOUNT);
 	queue->ring = __vmalloc(queue->map_size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
-	if (!queue->requests || !queue->ring) {
+	if (!queue->hold || !queue->requests || !queue->ring) {
 		queue_free(queue);
 		return NULL;
 	}

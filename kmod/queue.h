@@ -13,6 +13,7 @@
 struct aclshmem_place {
 	struct aclshmem_memory *memory;
 	u64 offset;
+	struct aclshmem_chunk *chunk; /* if one has all of its bytes, and was there at submission */
 	struct aclshmem_buffer *buffer;
 	struct aclshmem_seat *seat;
 };
@@ -25,7 +26,6 @@ struct aclshmem_request {
 	struct aclshmem_place dst;
 	struct aclshmem_place src;
 	ktime_t deadline;
-	void *word; /* that a wait-until watches */
 
 	/* How far it has been issued. */
 	u32 row;
@@ -41,12 +41,17 @@ struct aclshmem_request {
 	atomic64_t bytes[ACLSHMEM_NR_ENGINE_TYPES];
 };
 
-/* What keeps an eye on a wait-until while it holds its queue. */
+/*
+ * What keeps an eye on a wait-until while it holds its queue. The timer reads nothing else while
+ * the word stays the same, so it is allocated apart from the queue: thousands fit in a few pages.
+ */
 struct aclshmem_hold {
 	struct aclshmem_request *request; /* NULL if the queue is not held */
 	struct list_head node;
-	struct wait_queue_entry on_own_pe;
-	struct wait_queue_entry on_watched_pe;
+	void *word;
+	u64 last_word;
+	ktime_t deadline;
+	bool narrow; /* the word has 32 bits */
 };
 
 /*
@@ -68,13 +73,15 @@ struct aclshmem_queue {
 	u32 submitted;
 	bool refusing; /* a submitted descriptor is bad, so later ones will be cancelled */
 
-	struct mutex run_lock; /* covers the next six */
+	struct mutex run_lock; /* covers the next eight */
 	u32 issued;
 	u32 completed;
 	u32 posted; /* follows completed, once user space can see it */
 	bool closing; /* set once, just before the lock is taken */
 	bool had_transfers;
-	struct aclshmem_hold hold;
+	struct aclshmem_hold *hold;
+	struct wait_queue_entry on_own_pe;
+	struct wait_queue_entry on_watched_pe;
 
 	bool failed;
 	bool rerun; /* someone found run_lock taken */
@@ -96,6 +103,14 @@ static inline struct aclshmem_request *aclshmem_queue_request(struct aclshmem_qu
 							      u32 index)
 {
 	return &queue->requests[index & (queue->entries - 1)];
+}
+
+static inline struct aclshmem_span aclshmem_place_span(const struct aclshmem_place *place,
+						       u64 offset)
+{
+	offset += place->offset;
+	return place->chunk ? aclshmem_chunk_span(place->chunk, offset) :
+			      aclshmem_memory_span(place->memory, offset);
 }
 
 /* Has a worker run the queue. Any context. */

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The settings table, and its module parameters. */
+/* The settings table, its module parameters, and the ioctl that reports it. */
 #include <linux/capability.h>
 #include <linux/ctype.h>
+#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/overflow.h>
 #include <linux/string.h>
 
 #include "dma.h"
+#include "ioctl.h"
 #include "settings.h"
 
 #define SETTING_ROW(name, ...) { #name, __VA_ARGS__ },
@@ -30,6 +32,19 @@ int aclshmem_setting_set(struct aclshmem_setting *setting, u64 value)
 	WRITE_ONCE(setting->value, value);
 	aclshmem_pool_review();
 	return 0;
+}
+
+int aclshmem_info_ioctl(struct aclshmem_call *call)
+{
+	struct aclshmem_ioc_info *args = &call->args.info;
+	u64 user_limit = aclshmem_setting(user_pin_limit);
+	u64 limit = aclshmem_setting(pin_limit);
+
+	args->dma_channels = aclshmem_pool_available();
+	args->max_queue_entries = __rounddown_pow_of_two(aclshmem_setting(max_queue_entries));
+	args->dma_threshold = aclshmem_setting(dma_threshold);
+	args->pin_limit = min(limit, user_limit);
+	return aclshmem_reply(call);
 }
 
 /* Takes "4096", "512m" or "1 GiB". memparse() would let an overflow wrap to a small limit. */

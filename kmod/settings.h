@@ -45,7 +45,10 @@ extern struct aclshmem_setting aclshmem_settings[ACLSHMEM_NR_SETTINGS];
 /* A setting can change at any moment, so read it once for each decision. */
 #define aclshmem_setting(name) READ_ONCE(aclshmem_settings[ACLSHMEM_SETTING_##name].value)
 
+struct aclshmem_call;
+
 void aclshmem_settings_init(void);
+int aclshmem_info_ioctl(struct aclshmem_call *call);
 struct aclshmem_setting *aclshmem_setting_find(const char *name);
 int aclshmem_setting_set(struct aclshmem_setting *setting, u64 value);
 
