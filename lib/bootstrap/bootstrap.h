@@ -55,7 +55,9 @@ struct bootstrap_job {
 	const uint16_t *host_of, *local_of;
 	/* Random, not secret, the same on all PEs. */
 	uint64_t id;
-	/* There are several hosts, or some PE asked for the network transport. */
+	/* Some PE asked for the network transport, even within a host. */
+	bool network_only;
+	/* That, or there are several hosts. */
 	bool networked;
 	/* Close-on-exec. The caller owns them from bootstrap_open() on. */
 	int fds[BOOTSTRAP_FDS];

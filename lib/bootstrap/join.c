@@ -106,7 +106,7 @@ static void admit(struct bootstrap *node, struct joining *joining, const struct 
 	joining->present[join->pe] = true;
 	joining->hub_of[join->pe] = remote ? from->pe : node->meeting.my_pe;
 	joining->n_present++;
-	joining->own.networked |= join->networked || remote;
+	joining->own.networked |= join->networked;
 	if (!remote && join->backend) {
 		joining->own.backend = join->backend;
 		joining->backend_pe = join->pe;
@@ -276,7 +276,8 @@ static bool read_layout(struct bootstrap *node, const struct wire_message *messa
 		job->n_local += job->host_of[pe] == job->my_host;
 	job->hub = node->is_hub ? job->my_pe : node->parent->pe;
 	job->id = message->layout.id;
-	job->networked = message->layout.networked;
+	job->network_only = message->layout.networked;
+	job->networked = job->network_only || job->n_hosts > 1;
 	return true;
 }
 

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* The two all-to-alls. Each member reads its blocks straight from the peers. */
+/*
+ * The two all-to-alls. Each member reads its blocks straight from the peers, except small ones from
+ * other hosts. For those, each host has one member, its relay for that receiver, pack them all in
+ * one parcel. The members take the receivers in turn, so that none does all the work.
+ */
 #include <stdlib.h>
 
 #include "base/copy.h"
 #include "collective/run.h"
-#include "core/remote.h"
 
 /* What an alltoall in place holds aside at a time; it stays in the cache. */
 #define ASIDE_BYTES (256 * KIB)
+/* The largest block that goes in a parcel. A larger one is worth a get, which copies less. */
+#define PARCEL_BLOCK KIB
 
 /* Where a member of an alltoallv has put its block for one peer. */
 struct extent {
@@ -16,6 +21,96 @@ struct extent {
 };
 
 #define PAYLOAD_EXTENTS ((int)(SLOT_PAYLOAD / sizeof(struct extent)))
+
+struct parcels {
+	struct roster roster;
+	char *bytes; /* room for one */
+};
+
+/* The members of another host, and the one that sends us their parcel. */
+struct senders {
+	const int *ranks;
+	int count, relay;
+};
+
+static bool parcels_open(struct parcels *parcels, const struct team *team)
+{
+	parcels->bytes = roster_open(&parcels->roster, team) ?
+				 malloc(parcels->roster.largest_host * PARCEL_BLOCK) :
+				 NULL;
+	return parcels->bytes;
+}
+
+static void parcels_close(struct parcels *parcels)
+{
+	roster_close(&parcels->roster);
+	free(parcels->bytes);
+}
+
+static bool is_relay_for(const struct team *team, int rank)
+{
+	return rank % team->n_local == team->local_rank && !team_is_on_host(team, rank);
+}
+
+static struct senders senders_on(const struct team *team, const struct roster *roster, int host)
+{
+	const int *ranks = &roster->ranks[roster->starts[host]];
+	int count = roster->starts[host + 1] - roster->starts[host];
+
+	return (struct senders){ ranks, count, ranks[team->rank % count] };
+}
+
+static void pack_blocks(const struct run *run, char *parcel, int rank)
+{
+	const char *block = run->args->source + rank * run->args->source_stride * run->size;
+	const struct team *team = run->team;
+
+	for (int i = 0; i < team->n_local; i++)
+		copy_bytes(parcel + i * run->bytes, team_address_on(team, block, team->local[i].rank),
+			   run->bytes);
+}
+
+static int swap_parcels(struct run *run, const struct parcels *parcels)
+{
+	const struct collective *args = run->args;
+	const struct team *team = run->team;
+	char *parcel = parcels->bytes;
+	int error = 0;
+
+	for (int i = 1; i < team->size && !error; i++) {
+		int rank = (team->rank + i) % team->size;
+
+		if (!is_relay_for(team, rank))
+			continue;
+		pack_blocks(run, parcel, rank);
+		error = hosts_send(run, rank, parcel, team->n_local * run->bytes);
+	}
+	pack_blocks(run, parcel, team->rank);
+	/* After this nobody reads a source, so a call in place may overwrite it. */
+	error = error ?: run_meet_host(run);
+	for (int i = 0; i < team->n_hosts && !error; i++) {
+		struct senders from =
+			senders_on(team, &parcels->roster, (team->host_rank + i) % team->n_hosts);
+
+		if (i)
+			error = hosts_receive(run, from.relay, parcel, from.count * run->bytes);
+		for (int k = 0; k < from.count && !error; k++)
+			if (from.ranks[k] != team->rank || !args->skip_own)
+				copy_bytes(args->dest + from.ranks[k] * args->dest_stride * run->size,
+					   parcel + k * run->bytes, run->bytes);
+	}
+	return error;
+}
+
+static NOINLINE int exchange_parcels(struct run *run)
+{
+	struct parcels parcels;
+	int error = parcels_open(&parcels, run->team) ? swap_parcels(run, &parcels) :
+							run_out_of_memory(run);
+
+	parcels_close(&parcels);
+	return error;
+}
 
 /* Fetches @bytes from @at in each peer's block for us, to places @pitch bytes apart. */
 static int fetch_blocks(const struct run *run, char *dest, size_t pitch, size_t at, size_t bytes)
@@ -73,6 +168,8 @@ int run_alltoall(struct run *run)
 	if (run->team->size * run->bytes <= run_swap_limit(run) && !run_spans_hosts(run) &&
 	    run_is_packed(run))
 		return exchange_payloads(run);
+	if (run_spans_hosts(run) && run->bytes <= PARCEL_BLOCK)
+		return exchange_parcels(run);
 	if (args->in_place)
 		return exchange_in_place(run);
 	return run_meet_host(run) ?:
@@ -89,43 +186,98 @@ static struct extent extent_for(const struct run *run, int rank)
 				blocks->counts[rank] };
 }
 
-static int swap_extents_on_host(struct run *run, struct extent *extents)
+/* How much of a block between hosts goes in the parcel: all or nothing. */
+static size_t parcelled_bytes(const struct run *run, const struct extent *extent)
+{
+	return extent->count <= PARCEL_BLOCK / run->size ? extent->count * run->size : 0;
+}
+
+static const struct extent *extent_from(const struct team *team, int i, int rank)
+{
+	return (const struct extent *)round_inbox(team, i) + rank % PAYLOAD_EXTENTS;
+}
+
+/* This host's extents for @rank, which the last round has brought, and then its small blocks. */
+static int send_varying(const struct run *run, char *parcel, int rank)
 {
 	const struct team *team = run->team;
-	int error = 0;
+	size_t size = 0;
+	int error;
 
-	for (int first = 0; first < team->n_local && !error; first += PAYLOAD_EXTENTS) {
-		int own = team->local_rank - first;
-		struct extent *outbox = round_outbox(team);
+	for (int i = 0; i < team->n_local; i++)
+		((struct extent *)parcel)[i] = *extent_from(team, i, rank);
+	error = hosts_send(run, rank, parcel, team->n_local * sizeof(struct extent));
+	for (int i = 0; i < team->n_local; i++) {
+		const struct extent *extent = extent_from(team, i, rank);
+		size_t bytes = parcelled_bytes(run, extent);
 
-		for (int i = 0; i < MIN(PAYLOAD_EXTENTS, team->n_local - first); i++)
-			outbox[i] = extent_for(run, team->local[first + i].rank);
-		error = run_meet_host(run);
-		if (error || own < 0 || own >= PAYLOAD_EXTENTS)
-			continue;
-		for (int i = 0; i < team->n_local; i++)
-			extents[team->local[i].rank] =
-				((const struct extent *)round_inbox(team, i))[own];
+		if (bytes)
+			copy_bytes(parcel + size,
+				   team_address_on(team, team->instance->own_heap + extent->heap_offset,
+						   team->local[i].rank),
+				   bytes);
+		size += bytes;
+	}
+	return error ?: hosts_send(run, rank, parcel, size);
+}
+
+static int receive_varying(const struct run *run, char *parcel, struct senders from,
+			   struct extent *extents)
+{
+	const struct blocks *blocks = &run->args->dest_blocks;
+	int error = hosts_receive(run, from.relay, parcel, from.count * sizeof(*extents));
+	size_t size = 0;
+
+	for (int i = 0; i < from.count && !error; i++) {
+		extents[from.ranks[i]] = ((struct extent *)parcel)[i];
+		size += parcelled_bytes(run, &extents[from.ranks[i]]);
+	}
+	error = error ?: hosts_receive(run, from.relay, parcel, size);
+	for (int i = 0; i < from.count && !error; i++) {
+		int rank = from.ranks[i];
+		size_t bytes = parcelled_bytes(run, &extents[rank]);
+
+		if (bytes && extents[rank].count == blocks->counts[rank])
+			copy_bytes(run->args->dest + blocks->offsets[rank] * run->size, parcel, bytes);
+		parcel += bytes;
 	}
 	return error;
 }
 
-static int swap_extents_between_hosts(struct run *run, struct extent *extents)
+/* @parcel is needed only if there are other hosts. */
+static int send_extents(struct run *run, struct extent *extents, char *parcel)
 {
 	const struct team *team = run->team;
 	int error = 0;
 
-	for (int rank = 0; rank < team->size && !error; rank++) {
-		struct extent extent = extent_for(run, rank);
+	for (int first = 0; first < team->size && !error; first += PAYLOAD_EXTENTS) {
+		int end = MIN(first + PAYLOAD_EXTENTS, team->size);
+		struct extent *outbox = round_outbox(team);
 
-		if (!team_is_on_host(team, rank))
-			error = remote_send(&run->round, team_world_rank(team, rank), &extent,
-					    sizeof(extent));
+		for (int rank = first; rank < end; rank++)
+			outbox[rank - first] = extent_for(run, rank);
+		error = run_meet_host(run);
+		for (int i = 0; first <= team->rank && team->rank < end && i < team->n_local && !error; i++)
+			extents[team->local[i].rank] = *extent_from(team, i, team->rank);
+		for (int rank = first; parcel && rank < end && !error; rank++)
+			if (is_relay_for(team, rank))
+				error = send_varying(run, parcel, rank);
 	}
-	for (int rank = 0; rank < team->size && !error; rank++)
-		if (!team_is_on_host(team, rank))
-			error = remote_receive(&run->round, team_world_rank(team, rank),
-					       &extents[rank], sizeof(*extents));
+	return error;
+}
+
+static int swap_varying_parcels(struct run *run, struct extent *extents)
+{
+	const struct team *team = run->team;
+	struct parcels parcels;
+	int error = parcels_open(&parcels, team) ? send_extents(run, extents, parcels.bytes) :
+						   run_out_of_memory(run);
+
+	for (int host = 0; parcels.bytes && host < team->n_hosts && !error; host++)
+		if (host != team->host_rank)
+			error = receive_varying(run, parcels.bytes,
+						senders_on(team, &parcels.roster, host), extents);
+	parcels_close(&parcels);
 	return error;
 }
 
@@ -148,16 +300,17 @@ static int exchange_varying(struct run *run, struct extent *extents)
 {
 	const struct blocks *blocks = &run->args->dest_blocks;
 	const struct team *team = run->team;
-	int error = swap_extents_on_host(run, extents), wrong = -1;
+	int error = run_spans_hosts(run) ? swap_varying_parcels(run, extents) :
+					   send_extents(run, extents, NULL);
+	int wrong = -1;
 
-	if (!error && run_spans_hosts(run))
-		error = swap_extents_between_hosts(run, extents);
 	for (int i = 1; i <= team->size && !error; i++) {
 		int rank = (team->rank + i) % team->size;
 
 		if (extents[rank].count != blocks->counts[rank])
 			wrong = rank;
-		else if (extents[rank].count)
+		else if (extents[rank].count &&
+			 (team_is_on_host(team, rank) || !parcelled_bytes(run, &extents[rank])))
 			error = run_fetch(run, run->args->dest + blocks->offsets[rank] * run->size,
 					  team->instance->own_heap + extents[rank].heap_offset,
 					  extents[rank].count * run->size, rank);

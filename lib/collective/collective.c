@@ -13,7 +13,7 @@ void *team_address_on(const struct team *team, const void *symmetric, int rank)
 
 	if (rank == team->rank)
 		return (void *)symmetric;
-	return local < 0 ? NULL : rma_translate(team->instance, symmetric, local);
+	return team_is_on_host(team, rank) ? rma_translate(team->instance, symmetric, local) : NULL;
 }
 
 static bool varies(const struct collective *args)

@@ -4,18 +4,74 @@
  * messages that grows with the logarithm of the number of hosts. Their shape depends only on the
  * team, and so does the order in which values are combined.
  */
+#include <stdlib.h>
+
 #include "base/copy.h"
 #include "collective/run.h"
 #include "core/remote.h"
 
+static int host_of_leader(const struct team *team, int place)
+{
+	return team_host_of(team, team_rank_of(team, team->leaders[place]));
+}
+
 int hosts_find(const struct team *team, int rank)
 {
-	const struct bootstrap_job *job = team->instance->job;
-	int host = 0;
+	int place = 0;
 
-	while (job->host_of[team->leaders[host]] != job->host_of[team_world_rank(team, rank)])
-		host++;
-	return host;
+	while (host_of_leader(team, place) != team_host_of(team, rank))
+		place++;
+	return place;
+}
+
+bool roster_open(struct roster *roster, const struct team *team)
+{
+	int *starts = calloc(team->n_hosts + 1 + team->size + team->instance->n_pes, sizeof(int));
+	int *by_host;
+
+	*roster = (struct roster){ .starts = starts };
+	if (!starts)
+		return false;
+	roster->ranks = starts + team->n_hosts + 1;
+	/* First each host's number of members, then where its next one goes. */
+	by_host = roster->ranks + team->size;
+	for (int rank = 0; rank < team->size; rank++)
+		by_host[team_host_of(team, rank)]++;
+	for (int place = 0; place < team->n_hosts; place++) {
+		int *entry = &by_host[host_of_leader(team, place)];
+
+		roster->largest_host = MAX(roster->largest_host, *entry);
+		starts[place + 1] = starts[place] + *entry;
+		*entry = starts[place];
+	}
+	for (int rank = 0; rank < team->size; rank++)
+		roster->ranks[by_host[team_host_of(team, rank)]++] = rank;
+	return true;
+}
+
+void roster_close(struct roster *roster)
+{
+	free(roster->starts);
+}
+
+int hosts_send(const struct run *run, int rank, const void *bytes, size_t size)
+{
+	int error = 0;
+
+	for (size_t at = 0; at < size && !error; at += HOST_PIECE)
+		error = remote_send(&run->round, team_world_rank(run->team, rank),
+				    (const char *)bytes + at, MIN(HOST_PIECE, size - at));
+	return error;
+}
+
+int hosts_receive(const struct run *run, int rank, void *bytes, size_t size)
+{
+	int error = 0;
+
+	for (size_t at = 0; at < size && !error; at += HOST_PIECE)
+		error = remote_receive(&run->round, team_world_rank(run->team, rank),
+				       (char *)bytes + at, MIN(HOST_PIECE, size - at));
+	return error;
 }
 
 int hosts_reduce(const struct run *run, void *values, size_t count, enum scalar_type type,

@@ -40,11 +40,6 @@ static inline bool run_is_packed(const struct run *run)
 	       !args->skip_own;
 }
 
-static inline bool team_is_on_host(const struct team *team, int rank)
-{
-	return instance_local_rank(team->instance, team_world_rank(team, rank)) >= 0;
-}
-
 /* A round of this host's members. */
 static inline int run_meet_host(struct run *run)
 {
@@ -109,7 +104,19 @@ int run_alltoallv(struct run *run);
 int run_reduce(struct run *run);
 int run_reduce_scatter(struct run *run);
 
+/* A team's ranks, host by host: those of host h are at @starts[h] and up to @starts[h + 1]. */
+struct roster {
+	int *starts, *ranks;
+	int largest_host;
+};
+
 /* hosts.c */
+/* False if memory has run out. */
+bool roster_open(struct roster *roster, const struct team *team);
+void roster_close(struct roster *roster);
+/* Between members of different hosts, in as many messages as it takes. */
+int hosts_send(const struct run *run, int rank, const void *bytes, size_t size);
+int hosts_receive(const struct run *run, int rank, void *bytes, size_t size);
 /* The place of member @rank's host among the team's hosts. */
 int hosts_find(const struct team *team, int rank);
 /* For leaders. Combines at most HOST_PIECE bytes of each into the first one's @values. */

@@ -7,27 +7,47 @@
  *
  * A PE enters collectives over the world one at a time, so among those its other threads do not
  * matter. Streams do: a stream's barrier may be pending during a heap call.
+ *
+ * An edge stays true however old it is, so those of other hosts may be copies. Only a PE that waits
+ * for a message asks for them: every cycle through several hosts has one.
  */
 #include "core/deadlock.h"
 
 #include "core/liveness.h"
+#include "core/remote.h"
 #include "core/stream.h"
 
 #define EPOCHS (1U << 18)
+/* About a second, so that ordinary waits send nothing. */
+#define CHECKS_BEFORE_ASKING 20
 
 union edge {
 	uint64_t bits;
 	struct {
 		uint64_t epoch : 18; /* 0 if not stuck */
 		uint64_t target_epoch : 18; /* 0 if there is no edge yet */
-		uint64_t target : 14; /* a rank on this host */
+		uint64_t target : 14; /* a world rank */
 		uint64_t kind : 8;
 		uint64_t only_thread : 1;
 	};
 };
 
-static union edge edge_of(const struct instance *instance, int local)
+_Static_assert(ACLSHMEM_MAX_PES <= 1 << 14, "an edge can name any PE");
+
+static union edge far_edge_of(const struct stuck *stuck, int pe)
 {
+	if (stuck->checks < CHECKS_BEFORE_ASKING)
+		return (union edge){ 0 };
+	return (union edge){ .bits = remote_report(stuck->team->instance, pe, 0).stuck };
+}
+
+static union edge edge_of(const struct stuck *stuck, int pe)
+{
+	const struct instance *instance = stuck->team->instance;
+	int local = instance_local_rank(instance, pe);
+
+	if (local < 0)
+		return far_edge_of(stuck, pe);
 	return (union edge){ .bits = instance->control.records[local].stuck };
 }
 
@@ -36,26 +56,29 @@ static bool spans_world(const struct team *team)
 	return team->handle == ACLSHMEM_TEAM_WORLD;
 }
 
-static bool leads_back(const struct instance *instance, union edge edge)
+static bool leads_back(const struct stuck *stuck, union edge edge)
 {
-	for (int steps = 0; edge.target_epoch && steps < instance->control.n_pes; steps++) {
-		union edge next = edge_of(instance, edge.target);
+	const struct instance *instance = stuck->team->instance;
+
+	for (int steps = 0; edge.target_epoch && steps < instance->n_pes; steps++) {
+		union edge next = edge_of(stuck, edge.target);
 
 		if (next.epoch != edge.target_epoch)
 			return false;
-		if (edge.target == instance->backend.pe)
+		if (edge.target == instance->my_pe)
 			return true;
 		edge = next;
 	}
 	return false;
 }
 
-static int find_cycle(struct stuck *stuck, struct verdict *verdict)
+/* @far_pe is the PE whose message is awaited, or -1 in a wait for this host's members. */
+static int find_cycle(struct stuck *stuck, int far_pe, struct verdict *verdict)
 {
 	static atomic_uint epochs;
 	struct team *team = stuck->team;
 	union edge own = { .kind = stuck->kind, .only_thread = wait_is_only_thread() };
-	int member = -1;
+	int candidates = far_pe < 0 ? team->n_local : 1;
 	union edge other = { 0 };
 
 	if (stuck->timed || !(own.only_thread || (spans_world(team) && stream_all_idle()))) {
@@ -65,22 +88,44 @@ static int find_cycle(struct stuck *stuck, struct verdict *verdict)
 	if (!stuck->epoch)
 		stuck->epoch = epochs++ % (EPOCHS - 1) + 1;
 	own.epoch = stuck->epoch;
-	while (!own.target_epoch && ++member < team->n_local) {
-		own.target = team->local[member].local;
-		other = edge_of(team->instance, own.target);
-		if ((other.only_thread || spans_world(team)) && stuck->missing(stuck, member))
+	for (int i = 0; !own.target_epoch && i < candidates; i++) {
+		own.target = far_pe < 0 ? team->local[i].pe : far_pe;
+		/* A report comes after the messages that were sent before it, even within a host. */
+		other = far_pe < 0 ? edge_of(stuck, own.target) : far_edge_of(stuck, far_pe);
+		if ((other.only_thread || spans_world(team)) && stuck->missing(stuck, i))
 			own.target_epoch = other.epoch;
 	}
 	instance_own_record(team->instance)->stuck = own.bits;
-	if (!own.target_epoch || !leads_back(team->instance, own))
+	if (!own.target_epoch || !leads_back(stuck, own))
 		return 0;
 	text_add(
 		&verdict->reason,
 		"mismatched collectives: PE %d is in %s while PE %d is in %s%s, and neither can finish",
-		team->instance->my_pe, round_kind_name(stuck->kind), team->local[member].pe,
+		team->instance->my_pe, round_kind_name(stuck->kind), (int)own.target,
 		round_kind_name(other.kind),
 		other.kind == stuck->kind ? " with another team or other arguments" : "");
 	return ACLSHMEMX_MISMATCH;
+}
+
+int deadlock_blame(const struct instance *instance, int pe, struct verdict *verdict)
+{
+	/* A survivor gives up a team because of a PE that failed, so that is the cause to name. */
+	verdict->pe = liveness_find(instance, FATE_EXITED);
+	if (verdict->pe >= 0)
+		return ACLSHMEMX_PEER_FAILED;
+	text_add(&verdict->reason, "mismatched collectives: ");
+	if (liveness_fate(instance, pe) != FATE_RUNNING)
+		liveness_describe(instance, pe, &verdict->reason);
+	else
+		text_add(&verdict->reason,
+			 "PE %d has destroyed this team, or a call on it failed there", pe);
+	return ACLSHMEMX_MISMATCH;
+}
+
+int deadlock_check_far(struct stuck *stuck, int pe, struct verdict *verdict)
+{
+	stuck->checks += stuck->checks < CHECKS_BEFORE_ASKING;
+	return find_cycle(stuck, pe, verdict);
 }
 
 int deadlock_check(struct stuck *stuck, struct verdict *verdict)
@@ -105,19 +150,8 @@ int deadlock_check(struct stuck *stuck, struct verdict *verdict)
 		gone = i;
 	}
 	if (gone < 0)
-		return find_cycle(stuck, verdict);
-	/* A survivor gives up a team because of a PE that failed, so that is the cause to name. */
-	verdict->pe = liveness_find(team->instance, FATE_EXITED);
-	if (verdict->pe >= 0)
-		return ACLSHMEMX_PEER_FAILED;
-	text_add(&verdict->reason, "mismatched collectives: ");
-	if (liveness_fate(team->instance, team->local[gone].pe) != FATE_RUNNING)
-		liveness_describe(team->instance, team->local[gone].pe, &verdict->reason);
-	else
-		text_add(&verdict->reason,
-			 "PE %d has destroyed this team, or a call on it failed there",
-			 team->local[gone].pe);
-	return ACLSHMEMX_MISMATCH;
+		return find_cycle(stuck, -1, verdict);
+	return deadlock_blame(team->instance, team->local[gone].pe, verdict);
 }
 
 static int missing_pe(const void *context, int i)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds PEs of one host that wait for each other in different collectives. */
+/* Finds PEs that wait for each other in different collectives. */
 #ifndef CORE_DEADLOCK_H
 #define CORE_DEADLOCK_H
 
@@ -13,6 +13,7 @@ struct stuck {
 	bool (*missing)(const struct stuck *stuck, int i);
 	bool timed; /* it will end by itself, so it is in no deadlock */
 	uint32_t epoch;
+	int checks;
 };
 
 /*
@@ -20,6 +21,10 @@ struct stuck {
  * or given up the team, or waits in turn for the caller.
  */
 int deadlock_check(struct stuck *stuck, struct verdict *verdict);
+/* Only the last of those, for a wait on a message from world rank @pe; missing() gets @i of 0. */
+int deadlock_check_far(struct stuck *stuck, int pe, struct verdict *verdict);
+/* The verdict when world rank @pe has left or has given the team up. Returns its code. */
+int deadlock_blame(const struct instance *instance, int pe, struct verdict *verdict);
 /* Adds "waiting for PEs 2, 3 ...". */
 void deadlock_describe(const struct stuck *stuck, struct text *text);
 /* Follows the wait, however it ended. */

@@ -21,12 +21,18 @@
 /* UCX runs one thread for all of them. */
 static atomic_uint open_ports;
 
+void remote_post(struct remote *remote, struct ucx_endpoint *to, struct note *note,
+		 const void *body, size_t size, struct ucx_counter *counter)
+{
+	note->from = remote->instance->my_pe;
+	remote->n_sent += note->type < NOTE_INQUIRY;
+	remote->ucx->send(remote->port, to, note, sizeof(*note), body, size, counter);
+}
+
 void remote_reply(struct remote *remote, struct ucx_endpoint *to, struct note *note,
 		  const void *body, size_t size)
 {
-	note->from = remote->instance->my_pe;
-	remote->n_sent++;
-	remote->ucx->send(remote->port, to, note, sizeof(*note), body, size, &remote->replies);
+	remote_post(remote, to, note, body, size, &remote->replies);
 }
 
 static void on_message(void *context, const char *bytes, size_t size, struct ucx_endpoint *reply_to)
@@ -62,6 +68,11 @@ static void on_message(void *context, const char *bytes, size_t size, struct ucx
 	case NOTE_MAIL:
 		mail_deliver(remote, &note, bytes, size);
 		break;
+	case NOTE_INQUIRY:
+	case NOTE_REPORT:
+		remote->probed = true;
+		probe_serve(remote, &note, reply_to);
+		break;
 	}
 }
 
@@ -69,7 +80,9 @@ bool remote_progress(struct remote *remote)
 {
 	if (remote->frozen || !remote->ucx->progress(remote->port))
 		return false;
-	remote->traffic++;
+	if (!remote->probed)
+		remote->traffic++;
+	remote->probed = false;
 	event_wake(&remote->event);
 	/* UCX does not say whether that was a put to our heap. */
 	window_wake_local(remote->instance, remote->instance->backend.pe);

@@ -43,8 +43,30 @@ int remote_receive(const struct round *round, int pe, void *bytes, size_t size);
  */
 bool remote_poll(struct remote *remote, uint64_t now);
 void remote_rest(struct remote *remote);
-/* From a wait's periodic check: looks for lost PEs, if no news of them can come any more. */
+
+/* What a PE has published of its wait, for deadlock.c and standstill.c. */
+struct report {
+	uint64_t stuck, view;
+	uint32_t epoch;
+};
+
+/* The view comes first: one that was published under another epoch then shows as such. */
+static inline struct report report_read(const struct pe_record *record)
+{
+	uint64_t view = record->wait_view;
+
+	return (struct report){ record->stuck, view, record->wait_epoch };
+}
+
+/* These four are for a wait's periodic check, and never block. */
+
+/* Looks for lost PEs, if no news of them can come any more. */
 void remote_probe(struct instance *instance);
+/* The last that came from @pe, or zeroes. Now and then it asks again, with @offer unless 0. */
+struct report remote_report(const struct instance *instance, int pe, uint64_t offer);
+uint64_t remote_last_offer(const struct instance *instance);
+/* Whether all that this PE has sent to running PEs has taken effect. If not, it finds out. */
+bool remote_is_settled(const struct instance *instance);
 
 /* The other hosts' side of liveness_announce() and liveness_fate(). @cause may be NULL. */
 void remote_announce(struct instance *instance, enum fate fate, int cause);

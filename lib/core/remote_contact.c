@@ -26,7 +26,7 @@ static void on_broken(struct ucx_watcher *watcher, const char *cause)
 struct contact *contact_of(struct remote *remote, int pe)
 {
 	struct contact *contact = remote->contacts[pe];
-	struct reason why = { "UCX is stopped" };
+	struct reason why;
 	size_t size;
 
 	if (likely(contact))
@@ -35,7 +35,9 @@ struct contact *contact_of(struct remote *remote, int pe)
 	if (!contact)
 		return NULL;
 	*contact = (struct contact){ .watcher = { on_broken }, .remote = remote, .pe = pe };
-	if (!remote->frozen)
+	if (remote->frozen)
+		reason_set(&why, "UCX is stopped");
+	else
 		contact->endpoint = remote->ucx->connect(
 			remote->port, bootstrap_blob(remote->instance->bootstrap, pe, &size),
 			&contact->watcher, &why);
@@ -52,9 +54,7 @@ void contact_send(struct contact *contact, struct note *note, const void *body, 
 
 	if (!contact_works(contact))
 		return;
-	note->from = remote->instance->my_pe;
-	remote->n_sent++;
-	remote->ucx->send(remote->port, contact->endpoint, note, sizeof(*note), body, size, &contact->posted);
+	remote_post(remote, contact->endpoint, note, body, size, &contact->posted);
 	if (contact->posted.pending)
 		remote_nudge(remote);
 }
@@ -90,14 +90,14 @@ void contacts_close(struct remote *remote)
 	for (int pe = 0; pe < n_pes; pe++) {
 		struct contact *contact = remote->contacts[pe];
 
-		count += contact != NULL;
+		count += contact && contact->used;
 		if (contact && (contact->posted.pending || contact->flushing.pending)) {
 			hang_up(contact);
 			await_cancelling(remote, &contact->posted);
 			await_cancelling(remote, &contact->flushing);
 		}
 	}
-	log_message(LOG_INFO, "network: %" PRIu64 " messages sent, %d endpoints of %zu bytes made",
+	log_message(LOG_INFO, "network: %" PRIu64 " messages sent, %d endpoints of %zu bytes used",
 		    remote->n_sent, count, sizeof(struct contact));
 	for (int pe = 0; pe < n_pes && !remote->frozen; pe++) {
 		if (remote->contacts[pe])
@@ -178,8 +178,11 @@ void errand_init(struct errand *errand, struct instance *instance, const char *c
 int errand_wait(struct errand *errand)
 {
 	struct remote *remote = errand->wait.instance->remote;
-	int error = wait_until_ready(&errand->wait);
+	int error;
 
+	remote->n_errands_waiting++;
+	error = wait_until_ready(&errand->wait);
+	remote->n_errands_waiting--;
 	if (likely(!error))
 		return 0;
 	/* The caller is about to take back its buffers, and the errand itself. */
@@ -224,6 +227,7 @@ int errand_begin(struct errand *errand, struct instance *instance, const char *c
 		error_raise(ACLSHMEM_MALLOC_FAILED, "%s: out of memory", call);
 		return ACLSHMEM_MALLOC_FAILED;
 	}
+	errand->contact->used = true;
 	while (unlikely(!contact_works(errand->contact) ||
 			errand->contact->posted.pending > BACKLOG)) {
 		remote_unlock(remote);

@@ -124,7 +124,7 @@ static void deliver_last_messages(struct remote *remote)
 		struct contact *contact = remote->contacts[pe];
 
 		if (!contact || !contact_works(contact) ||
-		    !(contact->mailed || contact->last > contact->done))
+		    !(contact->mailed || contact->pings || contact->last > contact->done))
 			continue;
 		contact->mailed = false;
 		remote->ucx->flush(contact->endpoint, &contact->flushing);
@@ -146,29 +146,4 @@ void remote_announce(struct instance *instance, enum fate fate, int cause)
 	if (fate != FATE_LEFT || instance->troubled)
 		tell_changes(instance);
 	bootstrap_leave_word(instance->bootstrap, pack(fate, cause));
-}
-
-/*
- * A hub may exit without finalize and leave others running, of whom no news can then come. So a PE
- * that is blocked calls on one PE after another, and takes one that is not there to have exited.
- */
-void remote_probe(struct instance *instance)
-{
-	struct remote *remote = instance->remote;
-	struct contact *contact;
-	int pe;
-
-	if (!instance->control.header->far_hub_lost &&
-	    liveness_fate(instance, instance->job->hub) <= FATE_LEFT)
-		return;
-	remote_lock(remote);
-	pe = remote->next_probe++ % instance->n_pes;
-	if (instance_local_rank(instance, pe) < 0 && remote_fate(instance, pe, NULL) < FATE_LEFT) {
-		contact = contact_of(remote, pe);
-		if (contact && !contact_works(contact))
-			remote_note_fate(instance, pe, FATE_EXITED, -1);
-		else if (contact && !contact->pings)
-			contact_ping(contact);
-	}
-	remote_unlock(remote);
 }

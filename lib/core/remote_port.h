@@ -53,6 +53,10 @@ struct contact {
 	LIST_ENTRY(contact) unsettled;
 	/* A team's message may still be on its way. */
 	bool mailed;
+	/* By the program, and not just to look for a hang. */
+	bool used;
+	struct report report;
+	uint64_t next_inquiry;
 };
 
 enum note_type {
@@ -63,6 +67,9 @@ enum note_type {
 	NOTE_PING,
 	NOTE_PONG,
 	NOTE_MAIL,
+	/* From here on, notes that only look for hangs. They count as no traffic. */
+	NOTE_INQUIRY,
+	NOTE_REPORT,
 };
 
 /* Starts every message. Addresses are heap offsets. */
@@ -102,11 +109,13 @@ struct remote {
 	/* Woken after any traffic, which is also counted. */
 	struct event event;
 	_Atomic uint64_t traffic;
+	bool probed; /* in this turn of progress */
 
 	struct contact **contacts;
 	struct spans spans;
 	struct ucx_counter replies;
 	LIST_HEAD(, errand) errands;
+	_Atomic int n_errands_waiting;
 	uint64_t serial;
 	LIST_HEAD(, contact) unsettled;
 	_Atomic int n_unsettled;
@@ -126,7 +135,9 @@ struct remote {
 	/* What this host's hub has told the others of each local PE; it has its own lock. */
 	pthread_mutex_t news_lock;
 	uint8_t *told;
+
 	int next_probe;
+	_Atomic uint64_t last_offer;
 };
 
 static inline void remote_lock(struct remote *remote)
@@ -155,6 +166,9 @@ bool remote_progress(struct remote *remote);
 bool remote_drain(struct remote *remote, struct ucx_counter *counter, uint64_t deadline);
 /* Tells the progress thread that UCX has work left which no event may announce. */
 void remote_nudge(struct remote *remote);
+/* Under the lock. */
+void remote_post(struct remote *remote, struct ucx_endpoint *to, struct note *note,
+		 const void *body, size_t size, struct ucx_counter *counter);
 /* In a handler. */
 void remote_reply(struct remote *remote, struct ucx_endpoint *to, struct note *note,
 		  const void *body, size_t size);
@@ -197,6 +211,10 @@ void rma_serve(struct remote *remote, const struct note *note, const char *body,
 
 void mail_deliver(struct remote *remote, const struct note *note, const char *body, size_t size);
 void mailbox_close(struct remote *remote);
+
+/* remote_probe.c */
+
+void probe_serve(struct remote *remote, const struct note *note, struct ucx_endpoint *reply_to);
 
 /* remote_news.c */
 

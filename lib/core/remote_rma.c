@@ -105,6 +105,34 @@ static void strike_off(struct contact *contact)
 	contact->remote->n_unsettled--;
 }
 
+bool remote_is_settled(const struct instance *instance)
+{
+	struct remote *remote = instance->remote;
+	bool settled = true;
+
+	/* An answer comes without any PE's doing. */
+	if (remote->n_errands_waiting)
+		return false;
+	remote_lock(remote);
+	for (int pe = 0; pe < instance->n_pes; pe++) {
+		struct contact *contact = remote->contacts[pe];
+
+		if (!contact || !contact_works(contact) || liveness_fate(instance, pe) >= FATE_LEFT)
+			continue;
+		if (contact->mailed)
+			contact_ping(contact);
+		contact->mailed = false;
+		if (contact->last > contact->done) {
+			settle(contact, contact->last);
+			if (contact->done >= contact->last)
+				strike_off(contact);
+		}
+		settled &= !contact->pings && contact->done >= contact->last;
+	}
+	remote_unlock(remote);
+	return settled;
+}
+
 /* Operations that other threads post meanwhile do not hold a quiet up. */
 struct quiet {
 	struct errand errand;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/deadlock.h"
 #include "core/remote_port.h"
 #include "core/stream.h"
 
@@ -23,6 +24,7 @@ struct mail {
 
 struct receipt {
 	struct wait wait;
+	struct stuck stuck;
 	const struct round *round;
 	int pe;
 	uint64_t tag;
@@ -123,6 +125,29 @@ static struct receipt *receipt_of(struct wait *wait)
 	return container_of(wait, struct receipt, wait);
 }
 
+/* Under the lock. */
+static struct mail *find_mail(const struct receipt *receipt)
+{
+	struct mail *mail;
+
+	TAILQ_FOREACH(mail, &receipt->wait.instance->remote->mailbox, later)
+		if (mail->note.from == receipt->pe && mail->note.id == receipt->tag)
+			break;
+	return mail;
+}
+
+static bool lacks_mail(const struct stuck *stuck, int i)
+{
+	struct remote *remote = stuck->team->instance->remote;
+	bool lacks;
+
+	(void)i;
+	remote_lock(remote);
+	lacks = !find_mail(container_of(stuck, struct receipt, stuck));
+	remote_unlock(remote);
+	return lacks;
+}
+
 static bool has_mail(struct wait *wait)
 {
 	struct remote *remote = wait->instance->remote;
@@ -130,9 +155,7 @@ static bool has_mail(struct wait *wait)
 	struct mail *mail;
 
 	remote_lock(remote);
-	TAILQ_FOREACH(mail, &remote->mailbox, later)
-		if (mail->note.from == receipt->pe && mail->note.id == receipt->tag)
-			break;
+	mail = find_mail(receipt);
 	if (mail && !mail->note.value) {
 		TAILQ_REMOVE(&remote->mailbox, mail, later);
 		receipt->mail = mail;
@@ -145,21 +168,6 @@ static void describe_receipt(struct wait *wait, struct text *text)
 {
 	text_add(text, "waiting for word from PE %d on another host, of ", receipt_of(wait)->pe);
 	team_describe(receipt_of(wait)->round->team, text);
-}
-
-/* @pe has given the team up. If a PE's failure is known, that is the cause to name. */
-static int blame(const struct instance *instance, int pe, struct verdict *verdict)
-{
-	verdict->pe = liveness_find(instance, FATE_EXITED);
-	if (verdict->pe >= 0)
-		return ACLSHMEMX_PEER_FAILED;
-	text_add(&verdict->reason, "mismatched collectives: ");
-	if (liveness_fate(instance, pe) != FATE_RUNNING)
-		liveness_describe(instance, pe, &verdict->reason);
-	else
-		text_add(&verdict->reason,
-			 "PE %d has destroyed this team, or a call on it failed there", pe);
-	return ACLSHMEMX_MISMATCH;
 }
 
 /* Looks for what the awaited PE has sent in place of what we wait for. */
@@ -176,7 +184,7 @@ static int judge_mail(const struct receipt *receipt, struct verdict *verdict)
 		    (note->from == receipt->pe || receipt->tag != note->id)) {
 			if (note->expected && note->word < (uint64_t)instance->n_pes)
 				remote_note_fate(instance, (int)note->word, note->expected, -1);
-			return blame(instance, note->from, verdict);
+			return deadlock_blame(instance, note->from, verdict);
 		}
 		if (note->from != receipt->pe || note->value)
 			continue;
@@ -207,13 +215,23 @@ static int receipt_is_hopeless(struct wait *wait, struct verdict *verdict)
 	remote_lock(instance->remote);
 	code = judge_mail(receipt, verdict);
 	remote_unlock(instance->remote);
+	if (!code && !gone)
+		return deadlock_check_far(&receipt->stuck, receipt->pe, verdict);
 	/* Its last message had reached us before the news left, but may not have been read yet. */
-	if (code || !gone || ++receipt->checks_since_gone < 3)
+	if (code || ++receipt->checks_since_gone < 3)
 		return code;
 	if (fate <= FATE_LEFT)
-		return blame(instance, receipt->pe, verdict);
+		return deadlock_blame(instance, receipt->pe, verdict);
 	verdict->pe = receipt->pe;
 	return ACLSHMEMX_PEER_FAILED;
+}
+
+static struct stuck stuck_in(const struct round *round, typeof(((struct stuck *)0)->missing) missing)
+{
+	return (struct stuck){ .team = round->team,
+			       .kind = round->kind,
+			       .missing = missing,
+			       .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED };
 }
 
 static int receive_tagged(const struct round *round, int pe, uint64_t tag, void *bytes, size_t size)
@@ -228,12 +246,14 @@ static int receive_tagged(const struct round *round, int pe, uint64_t tag, void 
 			  .ready = has_mail,
 			  .describe = describe_receipt,
 			  .hopeless = receipt_is_hopeless },
+		.stuck = stuck_in(round, lacks_mail),
 		.round = round,
 		.pe = pe,
 		.tag = tag,
 	};
 	int error = wait_until_ready(&receipt.wait);
 
+	deadlock_leave(&receipt.stuck);
 	if (error || !receipt.mail)
 		return error;
 	if (receipt.mail->size == size) {
@@ -255,14 +275,14 @@ static int receive_tagged(const struct round *round, int pe, uint64_t tag, void 
 /* Tells all who may be waiting for us. This is rare, so it may cost an endpoint for each. */
 static int give_up(const struct round *round, int error)
 {
-	bool all_receive = round->kind == ROUND_REDUCE_SCATTER || round->kind == ROUND_ALLTOALLV;
+	bool all_receive = round->kind == ROUND_REDUCE_SCATTER || round->kind == ROUND_ALLTOALL || round->kind == ROUND_ALLTOALLV;
 	struct team *team = round->team;
 
 	team_break(team);
 	for (int i = 0; i < (all_receive ? team->size : team->n_hosts); i++) {
 		int pe = all_receive ? team_world_rank(team, i) : team->leaders[i];
 
-		if (instance_local_rank(team->instance, pe) < 0)
+		if (!team_is_on_host(team, team_rank_of(team, pe)))
 			send_abort(round, pe, error);
 	}
 	return error;
@@ -320,17 +340,23 @@ static int lead(struct round *round)
 
 struct release {
 	struct wait wait;
-	const struct team *team;
+	struct stuck stuck;
 };
 
 static const struct team *team_of(struct wait *wait)
 {
-	return container_of(wait, struct release, wait)->team;
+	return container_of(wait, struct release, wait)->stuck.team;
+}
+
+/* Only the leader is waited for. */
+static bool withholds_release(const struct stuck *stuck, int i)
+{
+	return !i && stuck->team->local[0].slot->released != release_word(stuck->team);
 }
 
 static bool is_released(struct wait *wait)
 {
-	return team_of(wait)->local[0].slot->released == release_word(team_of(wait));
+	return !withholds_release(&container_of(wait, struct release, wait)->stuck, 0);
 }
 
 static void describe_release(struct wait *wait, struct text *text)
@@ -342,11 +368,7 @@ static void describe_release(struct wait *wait, struct text *text)
 
 static int release_is_hopeless(struct wait *wait, struct verdict *verdict)
 {
-	const struct member *leader = &team_of(wait)->local[0];
-
-	if (liveness_fate(wait->instance, leader->pe) < FATE_LEFT && member_has_team(leader))
-		return 0;
-	return blame(wait->instance, leader->pe, verdict);
+	return deadlock_check(&container_of(wait, struct release, wait)->stuck, verdict);
 }
 
 static int follow(struct round *round)
@@ -361,10 +383,11 @@ static int follow(struct round *round)
 			  .ready = is_released,
 			  .describe = describe_release,
 			  .hopeless = release_is_hopeless },
-		.team = team,
+		.stuck = stuck_in(round, withholds_release),
 	};
 	int error = round_on_host(round) ?: wait_until_ready(&release.wait);
 
+	deadlock_leave(&release.stuck);
 	/* The leader writes it again only after we have arrived at the next round. */
 	if (!error)
 		memcpy(&round->summary, team->local[0].slot->summary, sizeof(round->summary));

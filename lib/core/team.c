@@ -69,22 +69,23 @@ void team_describe(const struct team *team, struct text *text)
 static void list_members(struct team *team)
 {
 	const struct bootstrap_job *job = team->instance->job;
+	const int my_host = team_host_of(team, team->rank);
 	uint64_t hosts_seen[ACLSHMEM_MAX_PES / 64];
 
-	for (int word = 0; word * 64 < job->n_hosts; word++)
+	for (int word = 0; word * 64 < job->n_pes; word++)
 		hosts_seen[word] = 0;
 	for (int rank = 0; rank < team->size; rank++) {
-		int pe = team_world_rank(team, rank), host = job->host_of[pe];
+		int pe = team_world_rank(team, rank), host = team_host_of(team, rank);
 
 		if (!(hosts_seen[host / 64] & 1ULL << host % 64)) {
 			hosts_seen[host / 64] |= 1ULL << host % 64;
-			if (host == job->my_host)
+			if (host == my_host)
 				team->host_rank = team->n_hosts;
 			team->leaders[team->n_hosts++] = pe;
 		}
 		if (rank == team->rank)
 			team->local_rank = team->n_local;
-		if (host == job->my_host)
+		if (host == my_host)
 			team->local[team->n_local++] = (struct member){
 				.rank = rank, .pe = pe, .local = job->local_of[pe]
 			};
@@ -103,6 +104,7 @@ static void team_free(struct team *team)
 
 struct team *team_new(struct instance *instance, int start, int stride, int size)
 {
+	int most_hosts = instance->job->network_only ? size : MIN(size, instance->job->n_hosts);
 	struct team *team = malloc(sizeof(*team));
 	struct member *self;
 
@@ -116,7 +118,7 @@ struct team *team_new(struct instance *instance, int start, int stride, int size
 		.rank = (instance->my_pe - start) / stride,
 		.handle = ACLSHMEM_TEAM_INVALID,
 		.local = malloc(MIN(size, instance->job->n_local) * sizeof(*team->local)),
-		.leaders = malloc(MIN(size, instance->job->n_hosts) * sizeof(*team->leaders)),
+		.leaders = malloc(most_hosts * sizeof(*team->leaders)),
 		.slot_index = -1,
 		.references = 1,
 	};
@@ -145,7 +147,7 @@ static struct team *new_world(struct instance *instance)
 	team->handle = ACLSHMEM_TEAM_WORLD;
 	team->id = team->slot_index;
 	for (int i = 0; i < team->n_local; i++)
-		team->local[i].slot = control_slot(&instance->control, i, team->slot_index);
+		team->local[i].slot = control_slot(&instance->control, team->local[i].local, team->slot_index);
 	return team;
 }
 

@@ -84,6 +84,21 @@ static inline int team_world_rank(const struct team *team, int rank)
 	return team->start + rank * team->stride;
 }
 
+/* Below n_pes. Where all must go by the network, a team takes each PE for a host of its own. */
+static inline int team_host_of(const struct team *team, int rank)
+{
+	const struct bootstrap_job *job = team->instance->job;
+	int pe = team_world_rank(team, rank);
+
+	return unlikely(job->network_only) ? pe : job->host_of[pe];
+}
+
+static inline bool team_is_on_host(const struct team *team, int rank)
+{
+	return likely(team->n_hosts == 1) ||
+	       team_host_of(team, rank) == team_host_of(team, team->rank);
+}
+
 /* The team rank of world rank @pe, or -1. */
 int team_rank_of(const struct team *team, int pe);
 

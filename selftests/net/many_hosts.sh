@@ -213,6 +213,34 @@ mismatched_collectives_are_named() {
 			"$work"/[01].log
 }
 
+# all_fail PATTERN NAME...: whichever PE is first says why.
+all_fail() {
+	local name
+
+	for name in "${@:2}"; do
+		eventually has_ended "$name" && ! says 'finalize returned' "$name" || return
+	done
+	grep -Eq "$1" "$work"/*.log
+}
+
+cycle_over_teams_is_named() {
+	ACLSHMEM_ENGINE=$1 job -t 600 cycle && all_fail 'another team.*neither can finish' 0 1 2 3
+}
+
+late_PE_is_no_cycle() {
+	job -p 3 late && succeed 0 1 2 3
+}
+
+# shellcheck disable=SC2046
+waits_after_an_exit_fail() {
+	job -t 600 -p "$1" desert && ends 0 ready "$1" &&
+		all_fail "PE $1 has exited.*all the other PEs are waiting" $(others_than "$1")
+}
+
+slow_PEs_outlive_an_exit() {
+	job -t 600 -p 3 token && ends 0 'had the token' 0 1 2
+}
+
 hangup_ends_a_PE() {
 	job hold && eventually says ready 0 1 2 3 || return
 	kill -HUP "${pid[1]}"
@@ -273,6 +301,10 @@ try killed_PE_is_named 2 fork
 try nobody_calls_finalize
 try losses_are_found_after_the_link_has_gone
 try mismatched_collectives_are_named
+for engine in auto roce; do try cycle_over_teams_is_named $engine; done
+try late_PE_is_no_cycle
+for deserter in 0 3; do try waits_after_an_exit_fail $deserter; done
+try slow_PEs_outlive_an_exit
 try hangup_ends_a_PE
 try cut_link_is_reported hold
 try cut_link_is_reported poke

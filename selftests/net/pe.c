@@ -177,6 +177,78 @@ static void survive(void)
 	printf("%d failed, first PE %d\n", count, failed[0]);
 }
 
+/* PE 0 and the last wait for each other in barriers of two teams, through all the PEs between. */
+static void wait_in_a_cycle(int me, int n_pes)
+{
+	aclshmem_team_t next = ACLSHMEM_TEAM_INVALID, team;
+
+	for (int pe = 0; pe < n_pes; pe++) {
+		bool last = pe == n_pes - 1;
+
+		require(!aclshmem_team_split_strided(ACLSHMEM_TEAM_WORLD, last ? 0 : pe,
+						     last ? pe : 1, 2, &team),
+			"split");
+		if (pe == me)
+			next = team;
+	}
+	aclshmem_barrier(next);
+}
+
+/* A token goes round all PEs but one, which has exited, so slowly that the rest look stuck. */
+static void pass_token(int *word, int me, int n_pes)
+{
+	int next = (me + 1 + ((me + 1) % n_pes == special)) % n_pes, first = !special;
+
+	if (me != first)
+		aclshmem_int32_wait_until(word, ACLSHMEM_CMP_EQ, 1);
+	usleep(1200000);
+	aclshmem_int32_p(word, 1, next);
+	aclshmem_int32_wait_until(word, ACLSHMEM_CMP_EQ, 1);
+	puts("had the token");
+	exit(0);
+}
+
+/* Runs the collective of that name @special times, with 8 bytes from each PE for each. */
+static bool repeat_collective(const char *name, int me, int n_pes)
+{
+	size_t counts[n_pes], offsets[n_pes];
+	int64_t *source, *dest;
+
+	if (!strstr("alltoallv reduce broadcast fcollect", name))
+		return false;
+	source = aclshmem_calloc(2 * (size_t)n_pes, sizeof(*source));
+	require(source, "calloc");
+	dest = source + n_pes;
+	for (int pe = 0; pe < n_pes; pe++) {
+		source[pe] = 100L * me + pe;
+		counts[pe] = sizeof(*source);
+		offsets[pe] = pe * sizeof(*source);
+	}
+	for (int i = 0; i < special; i++) {
+		const aclshmem_team_t world = ACLSHMEM_TEAM_WORLD;
+		int64_t last = 100L * (n_pes - 1), *result = &dest[n_pes - 1], expected = last + me;
+		int error;
+
+		*result = -1;
+		if (!strcmp(name, "alltoall")) {
+			error = aclshmem_int64_alltoall(world, dest, source, 1);
+		} else if (!strcmp(name, "alltoallv")) {
+			error = aclshmemx_alltoallvmem(world, dest, counts, offsets, source, counts, offsets);
+		} else if (!strcmp(name, "reduce")) {
+			error = aclshmem_int64_max_reduce(world, result, source, 1);
+			expected = last;
+		} else if (!strcmp(name, "broadcast")) {
+			error = aclshmem_int64_broadcast(world, result, source, 1, n_pes - 1);
+			expected = last;
+		} else {
+			error = aclshmem_int64_fcollect(world, dest, source, 1);
+			expected = last;
+		}
+		require(!error && *result == expected, name);
+	}
+	return true;
+}
+
 static void act(const char *action)
 {
 	int me = aclshmem_my_pe(), *word = aclshmem_calloc(1, sizeof(*word));
@@ -187,6 +259,8 @@ static void act(const char *action)
 		ring(word, me, aclshmem_n_pes());
 		return;
 	}
+	if (repeat_collective(action, me, aclshmem_n_pes()))
+		return;
 	/* A child that outlives this PE, for as long as the test runs. */
 	if (me == special && !strcmp(action, "fork") && !fork()) {
 		while (!kill(test, 0))
@@ -202,7 +276,7 @@ static void act(const char *action)
 		aclshmem_global_exit(42);
 	if (!strcmp(action, "all-leave"))
 		exit(0);
-	if (me == special && (!strcmp(action, "leave") || !strcmp(action, "desert")))
+	if (me == special && (!strcmp(action, "leave") || !strcmp(action, "desert") || !strcmp(action, "token")))
 		exit(0);
 	if (!strcmp(action, "barriers")) {
 		for (int i = 0; i < special; i++)
@@ -212,6 +286,13 @@ static void act(const char *action)
 			aclshmem_barrier_all();
 		else if (!aclshmem_malloc(8))
 			exit(1);
+	} else if (!strcmp(action, "cycle")) {
+		wait_in_a_cycle(me, aclshmem_n_pes());
+	} else if (!strcmp(action, "token")) {
+		pass_token(word, me, aclshmem_n_pes());
+	} else if (!strcmp(action, "late")) {
+		sleep(me == special ? 3 : 0);
+		aclshmem_barrier_all();
 	} else if (!strcmp(action, "leave")) {
 		aclshmem_barrier_all();
 	} else if (!strcmp(action, "survive")) {
