@@ -23,6 +23,6 @@ all: $(PLUGINS)
 $(BUILD)/obj/lib/plugins/%.o: OBJ_CFLAGS = -Ilib -fPIC -fvisibility=hidden \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PLUGIN_MODULE)))
 
-$(PLUGIN_DIR)/aclshmem-%.so: $(BUILD)/obj/lib/plugins/%.o
+$(PLUGIN_DIR)/aclshmem-%.so: $(BUILD)/obj/lib/plugins/%.o $(BUILD)/obj/lib/base/text.o
 	@mkdir -p $(@D)
-	$(CC) -shared $(ALL_LDFLAGS) $< $(shell $(PKG_CONFIG) --libs $(PLUGIN_MODULE)) -o $@
+	$(CC) -shared $(ALL_LDFLAGS) $^ $(shell $(PKG_CONFIG) --libs $(PLUGIN_MODULE)) -o $@

@@ -23,6 +23,17 @@ void text_add(struct text *text, const char *format, ...)
 	va_end(args);
 }
 
+int text_set(struct text *text, const char *format, ...)
+{
+	va_list args;
+
+	text_clear(text);
+	va_start(args, format);
+	text_vadd(text, format, args);
+	va_end(args);
+	return -1;
+}
+
 void text_add_pes(struct text *text, int count, int (*pe_at)(const void *context, int i),
 		  const void *context)
 {

@@ -20,6 +20,8 @@ static inline void text_clear(struct text *text)
 	text->chars[0] = '\0';
 }
 
+/* Replaces the text. Returns -1, for a function that says why it failed to pass on. */
+int text_set(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vadd(struct text *text, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));

@@ -7,6 +7,7 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -97,7 +98,7 @@ struct address_text address_format(const struct address *address)
 }
 
 int address_resolve(const char *host, int family, unsigned int port, struct address *address,
-		    struct reason *why)
+		    struct text *why)
 {
 	struct addrinfo hints = { .ai_family = family, .ai_socktype = SOCK_STREAM }, *found;
 	const char *digits = "0123456789.";
@@ -107,8 +108,8 @@ int address_resolve(const char *host, int family, unsigned int port, struct addr
 	hints.ai_flags = numeric ? AI_NUMERICHOST : 0;
 	error = getaddrinfo(host, NULL, &hints, &found);
 	if (error)
-		return reason_set(why, "cannot resolve the host \"%s\": %s", host,
-				  gai_strerror(error));
+		return text_set(why, "cannot resolve the host \"%s\": %s", host,
+				gai_strerror(error));
 	take(address, found->ai_addr);
 	freeaddrinfo(found);
 	address_set_port(address, port);
@@ -116,7 +117,7 @@ int address_resolve(const char *host, int family, unsigned int port, struct addr
 	return 0;
 }
 
-int address_parse(const char *text, int family, struct address *address, struct reason *why)
+int address_parse(const char *text, int family, struct address *address, struct text *why)
 {
 	const char *colon = strrchr(text, ':');
 	char host[NI_MAXHOST], *end;
@@ -124,20 +125,20 @@ int address_parse(const char *text, int family, struct address *address, struct 
 	size_t length;
 
 	if (!colon || colon[1] < '0' || colon[1] > '9')
-		return reason_set(why, "it does not end in :PORT");
+		return text_set(why, "it does not end in :PORT");
 	port = strtoul(colon + 1, &end, 10);
 	if (end[strspn(end, " \t\r\n")] || port > UINT16_MAX || (port && port < 1025))
-		return reason_set(why, "the port is not a number from 1025 to 65535");
+		return text_set(why, "the port is not a number from 1025 to 65535");
 
 	length = colon - text;
 	if (length > 2 && text[0] == '[' && colon[-1] == ']') {
 		text++;
 		length -= 2;
 	} else if (memchr(text, ':', length)) {
-		return reason_set(why, "an IPv6 address goes in square brackets");
+		return text_set(why, "an IPv6 address goes in square brackets");
 	}
 	if (!length || length >= sizeof(host))
-		return reason_set(why, "it names no host");
+		return text_set(why, "it names no host");
 	memcpy(host, text, length);
 	host[length] = '\0';
 	return address_resolve(host, family, port, address, why);
@@ -177,7 +178,7 @@ static int merit(const struct ifaddrs *entry, const char *name, int family)
 	return 2 * reach + !is_v6(&address);
 }
 
-int address_of_interface(const char *wanted, struct address *address, struct reason *why)
+int address_of_interface(const char *wanted, struct address *address, struct text *why)
 {
 	int family = AF_UNSPEC, best = 0;
 	struct ifaddrs *list;
@@ -204,7 +205,7 @@ int address_of_interface(const char *wanted, struct address *address, struct rea
 	if (best)
 		return 0;
 	if (wanted)
-		return reason_set(
+		return text_set(
 			why,
 			"no such interface is up with an address; write NAME, NAME:inet4 or NAME:inet6");
 	/* A job on one host needs no interface at all. */

@@ -23,11 +23,11 @@ struct address_text {
 
 /* Functions that take a reason return 0 or -1. @family may be AF_UNSPEC. */
 int address_resolve(const char *host, int family, unsigned int port, struct address *address,
-		    struct reason *why);
+		    struct text *why);
 /* Reads HOST:PORT or [ADDRESS]:PORT. */
-int address_parse(const char *text, int family, struct address *address, struct reason *why);
+int address_parse(const char *text, int family, struct address *address, struct text *why);
 /* An address of the interface NAME[:inet4|:inet6], or with NULL of the best one. */
-int address_of_interface(const char *wanted, struct address *address, struct reason *why);
+int address_of_interface(const char *wanted, struct address *address, struct text *why);
 
 struct address_text address_format(const struct address *address);
 socklen_t address_length(const struct address *address);

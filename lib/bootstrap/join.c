@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -164,8 +165,7 @@ static bool find_hub(struct bootstrap *node, struct joining *joining)
 	}
 	if (errno != EADDRINUSE || connect(fd, (struct sockaddr *)&name, length)) {
 		error = errno;
-		reason_set(&node->obstacle, "the socket @%s: %s", name.sun_path + 1,
-			   strerror(error));
+		text_set(&node->obstacle, "the socket @%s: %s", name.sun_path + 1, strerror(error));
 		close(fd);
 		errno = error;
 		/* A hub that is about to listen, has just finished, or is swamped. */
@@ -184,11 +184,11 @@ static bool find_hub(struct bootstrap *node, struct joining *joining)
 static bool dial_root(struct bootstrap *node)
 {
 	const struct address *root = &node->meeting.address;
-	struct reason why;
+	struct text why;
 	int fd;
 
 	if (proof_load(&node->proof, &node->meeting, &why)) {
-		node_fail(node, ACLSHMEM_INNER_ERROR, 0, "%s", why.text);
+		node_fail(node, ACLSHMEM_INNER_ERROR, 0, "%s", why.chars);
 		return true;
 	}
 	fd = socket(root->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -197,7 +197,7 @@ static bool dial_root(struct bootstrap *node)
 		return false;
 	if (!connect(fd, &root->any, address_length(root)) || errno == EINPROGRESS)
 		return node_add_parent(node, fd, true);
-	reason_set(&node->obstacle, "%s", strerror(errno));
+	text_set(&node->obstacle, "%s", strerror(errno));
 	close(fd);
 	return true;
 }
@@ -230,7 +230,7 @@ static void greet_parent(struct bootstrap *node, const struct joining *joining)
 }
 
 /* Failing to listen fails nothing yet: the missing PEs may be on this host, and merely late. */
-static int listen_for_hosts(struct bootstrap *node, struct joining *joining, struct reason *why)
+static int listen_for_hosts(struct bootstrap *node, struct joining *joining, struct text *why)
 {
 	struct address address = node->meeting.address;
 	int fd = joining->bound_fd;
@@ -240,8 +240,8 @@ static int listen_for_hosts(struct bootstrap *node, struct joining *joining, str
 	if (address_is_loopback(&address) && !address.named)
 		return 0;
 	if (!address_port(&address))
-		return reason_set(why,
-				  "PEs on other hosts need a port: set SHMEM_INSTANCE_PORT_RANGE");
+		return text_set(why,
+				"PEs on other hosts need a port: set SHMEM_INSTANCE_PORT_RANGE");
 	if (proof_load(&node->proof, &node->meeting, why))
 		return -1;
 	/* Debian resolves a host's own name to a loopback address, but only on that host. */
@@ -254,8 +254,8 @@ static int listen_for_hosts(struct bootstrap *node, struct joining *joining, str
 	else
 		fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
 	if (fd < 0 || !node_listen(node, &node->tcp, fd))
-		return reason_set(why, "PE 0 cannot listen at %s for other hosts: %s",
-				  address_format(&address).text, strerror(errno));
+		return text_set(why, "PE 0 cannot listen at %s for other hosts: %s",
+				address_format(&address).text, strerror(errno));
 	return 0;
 }
 
@@ -350,20 +350,20 @@ static void make_layout(struct bootstrap *node, const struct joining *joining)
 	free(numbers);
 }
 
-static void name_missing(const struct bootstrap *node, struct joining *joining, struct reason *out)
+static int missing_pe(const void *present, int pe)
 {
-	int n_pes = node->meeting.n_pes;
+	return ((const bool *)present)[pe] ? -1 : pe;
+}
 
-	for (int pe = 0; pe < n_pes; pe++)
-		joining->present[pe] = !joining->present[pe];
-	format_pes(out, joining->present, n_pes);
-	for (int pe = 0; pe < n_pes; pe++)
-		joining->present[pe] = !joining->present[pe];
+static void name_missing(const struct bootstrap *node, struct joining *joining, struct text *out)
+{
+	text_clear(out);
+	text_add_pes(out, node->meeting.n_pes, missing_pe, joining->present);
 }
 
 static uint64_t step_root(struct bootstrap *node, struct joining *joining, uint64_t now)
 {
-	struct reason missing;
+	struct text missing;
 
 	if (joining->n_present == node->meeting.n_pes && !node->failure.code) {
 		make_layout(node, joining);
@@ -375,10 +375,10 @@ static uint64_t step_root(struct bootstrap *node, struct joining *joining, uint6
 	}
 	if (now >= joining->warn_at) {
 		joining->warn_at = now + WARN_WAIT;
-		if (node->obstacle.text[0]) {
+		if (node->obstacle.length) {
 			name_missing(node, joining, &missing);
-			log_message(LOG_WARN, "init: still waiting for %s; %s", missing.text,
-				    node->obstacle.text);
+			log_message(LOG_WARN, "init: still waiting for %s; %s", missing.chars,
+				    node->obstacle.chars);
 			joining->warn_at = NO_DEADLINE;
 		}
 	}
@@ -437,22 +437,22 @@ static bool receive(struct bootstrap *node, void *state, struct peer *from,
 	if (message->type != WIRE_WELCOME)
 		return false;
 	trust(node, from, message->welcome.pe);
-	node->obstacle.text[0] = '\0';
+	text_clear(&node->obstacle);
 	return true;
 }
 
-static void awaited(const struct bootstrap *node, void *state, struct reason *who)
+static void awaited(const struct bootstrap *node, void *state, struct text *who)
 {
 	struct joining *joining = state;
 
 	if (node->is_hub && joining->root_is_here)
 		name_missing(node, joining, who);
 	else if (node->parent && node->parent->pe >= 0)
-		reason_set(who, "word from PE %d, which counts the arrivals", node->parent->pe);
+		text_set(who, "word from PE %d, which counts the arrivals", node->parent->pe);
 	else if (node->is_hub)
-		reason_set(who, "PE 0 at %s", address_format(&node->meeting.address).text);
+		text_set(who, "PE 0 at %s", address_format(&node->meeting.address).text);
 	else
-		reason_set(who, "an answer from the first PE on this host");
+		text_set(who, "an answer from the first PE on this host");
 }
 
 /* Finds out what this PE can know alone. */
@@ -460,7 +460,7 @@ static int prepare(struct bootstrap *node, struct joining *joining)
 {
 	const struct meeting *meeting = &node->meeting;
 	const struct address *root = &meeting->address;
-	struct reason why;
+	struct text why;
 
 	if (!joining->present || !joining->hub_of) {
 		error_report(ACLSHMEM_MALLOC_FAILED, "init: out of memory");
@@ -477,7 +477,7 @@ static int prepare(struct bootstrap *node, struct joining *joining)
 			ACLSHMEM_INVALID_VALUE,
 			"init: PE 0 is on another host, so this instance needs a port: set SHMEM_INSTANCE_PORT_RANGE");
 	if (meeting->tls_demanded && proof_load(&node->proof, meeting, &why))
-		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.chars);
 	return 0;
 }
 

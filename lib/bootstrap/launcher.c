@@ -46,7 +46,7 @@ static int from_torchrun(struct meeting *meeting)
 	enum setting source =
 		is_set(SETTING_UID_SESSION_ID) ? SETTING_UID_SESSION_ID : SETTING_MASTER_ADDR;
 	char text[SETTING_MAX];
-	struct reason why;
+	struct text why;
 	long port = 0;
 
 	if (ret || meeting->n_pes == 1)
@@ -65,7 +65,7 @@ static int from_torchrun(struct meeting *meeting)
 		ret = address_parse(text, AF_UNSPEC, &meeting->address, &why);
 	if (ret)
 		return error_report(ACLSHMEM_INVALID_PARAM, "init: %s: %s", setting_name(source),
-				    why.text);
+				    why.chars);
 	meeting_set_name(meeting, "torchrun", address_format(&meeting->address).text);
 	return 0;
 }
@@ -76,14 +76,14 @@ static int from_pmix(struct meeting *meeting)
 	static aclshmemx_uniqueid_t uid;
 	bool had_one_thread = thread_program_has_one();
 	aclshmemx_uniqueid_t fresh;
-	struct reason why;
+	struct text why;
 	const struct pmix_plugin *pmix = plugin_load(PLUGIN_PMIX, &why);
 	int ret;
 
 	if (!pmix)
-		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.text);
+		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.chars);
 	if (pmix->start(&meeting->my_pe, &meeting->n_pes, &why))
-		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.chars);
 	/* PMIx runs one thread from its first start. */
 	if (had_one_thread && !thread_program_has_one())
 		thread_adopt(1);
@@ -96,7 +96,7 @@ static int from_pmix(struct meeting *meeting)
 		if (ret)
 			return ret;
 		if (pmix->broadcast(&fresh, sizeof(fresh), meeting->timeout_s, &why))
-			return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+			return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.chars);
 		uid = fresh;
 	}
 	return meeting_from_unique_id(&uid, meeting);
@@ -134,16 +134,16 @@ int meeting_from_launcher(struct meeting *meeting)
 int meeting_from_mpi(void *comm, struct meeting *meeting)
 {
 	aclshmemx_uniqueid_t uid = { 0 };
-	struct reason why;
+	struct text why;
 	const struct mpi_plugin *mpi = plugin_load(PLUGIN_MPI, &why);
 	int ret;
 
 	if (!mpi)
-		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.text);
+		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.chars);
 	/* Even without an id PE 0 takes part, so that the others learn of it. */
 	ret = meeting->my_pe ? 0 : bootstrap_unique_id(&uid);
 	if (mpi->merge(comm, meeting->n_pes, &uid, sizeof(uid), meeting->timeout_s, &why))
-		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.chars);
 	if (!ret && !unique_id_is_valid(&uid))
 		ret = error_report(
 			ACLSHMEM_INNER_ERROR,

@@ -213,7 +213,7 @@ static ssize_t receive_raw(struct link *link, char bytes[CHUNK])
 }
 
 /* Reads what TLS has ready. Its answers, alerts included, are small and never wait for room. */
-static int decrypt(struct link *link, char bytes[CHUNK], struct reason *why)
+static int decrypt(struct link *link, char bytes[CHUNK], struct text *why)
 {
 	int size = link->tls->read(link->session, bytes, CHUNK, why);
 
@@ -222,7 +222,7 @@ static int decrypt(struct link *link, char bytes[CHUNK], struct reason *why)
 }
 
 /* Returns LINK_MESSAGE if there are more plain bytes. */
-static enum link_result fill(struct link *link, struct reason *why)
+static enum link_result fill(struct link *link, struct text *why)
 {
 	char bytes[CHUNK];
 	ssize_t size = link->session ? decrypt(link, bytes, why) : 0;
@@ -234,22 +234,22 @@ static enum link_result fill(struct link *link, struct reason *why)
 			return LINK_IDLE;
 		if (size <= 0) {
 			note_error(link, size ? errno : 0);
-			reason_set(why, "%s", size ? strerror(errno) : "the connection was closed");
+			text_set(why, "%s", size ? strerror(errno) : "the connection was closed");
 			return LINK_CLOSED;
 		}
 		if (link->session)
 			size = link->tls->feed(link->session, bytes, size) ?
 				       decrypt(link, bytes, why) :
-				       reason_set(why, "out of memory");
+				       text_set(why, "out of memory");
 	}
 	if (size > 0 && !buffer_append(&link->in, bytes, size))
-		size = reason_set(why, "out of memory");
+		size = text_set(why, "out of memory");
 	if (size < 0)
 		return LINK_BROKEN;
 	return size ? LINK_MESSAGE : LINK_IDLE;
 }
 
-enum link_result link_receive(struct link *link, struct wire_message *message, struct reason *why)
+enum link_result link_receive(struct link *link, struct wire_message *message, struct text *why)
 {
 	struct buffer *in = &link->in;
 
@@ -264,7 +264,7 @@ enum link_result link_receive(struct link *link, struct wire_message *message, s
 			return LINK_MESSAGE;
 		}
 		if (length < 0) {
-			reason_set(
+			text_set(
 				why,
 				"it does not speak this release's protocol, or only one side has TLS on");
 			return LINK_BROKEN;

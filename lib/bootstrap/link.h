@@ -54,7 +54,7 @@ void link_close(struct link *link);
 bool link_is_ready(const struct link *link);
 
 /* Never blocks. The message is valid until the next call; call again until there is none. */
-enum link_result link_receive(struct link *link, struct wire_message *message, struct reason *why);
+enum link_result link_receive(struct link *link, struct wire_message *message, struct text *why);
 
 /* Moves the received descriptors to @fds, if there are exactly @count. */
 bool link_take_fds(struct link *link, int *fds, int count);

@@ -2,6 +2,7 @@
 #include "bootstrap/meeting.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -20,15 +21,15 @@ void meeting_set_name(struct meeting *meeting, const char *kind, const char *tex
 	snprintf(meeting->name, sizeof(meeting->name), "%s#%" PRIx64, kind, hash);
 }
 
-static int parse_ip_port(const char *ip_port, struct address *address, struct reason *why)
+static int parse_ip_port(const char *ip_port, struct address *address, struct text *why)
 {
 	if (!memchr(ip_port, '\0', ACLSHMEM_MAX_IP_PORT_LEN))
-		return reason_set(why, "it has no terminating NUL");
+		return text_set(why, "it has no terminating NUL");
 	if (!strncmp(ip_port, "tcp://", 6))
 		return address_parse(ip_port + 6, AF_INET, address, why);
 	if (!strncmp(ip_port, "tcp6://", 7))
 		return address_parse(ip_port + 7, AF_INET6, address, why);
-	return reason_set(why, "write tcp://HOST:PORT or tcp6://[ADDRESS]:PORT");
+	return text_set(why, "write tcp://HOST:PORT or tcp6://[ADDRESS]:PORT");
 }
 
 /* Gives an instance its port in SHMEM_INSTANCE_PORT_RANGE, in @address and in ip_port. */
@@ -89,18 +90,18 @@ static int from_ip_port(aclshmemx_init_attr_t *attr, struct meeting *meeting)
 	const aclshmemx_uniqueid_t *uid = attr->comm_args;
 	struct address *address = &meeting->address;
 	char job[SETTING_MAX];
-	struct reason why;
+	struct text why;
 	int ret = parse_ip_port(attr->ip_port, address, &why);
 
 	if (!ret && !address_port(address) && !attr->instance_id)
-		ret = reason_set(&why, "port 0 is only for an instance other than 0");
+		ret = text_set(&why, "port 0 is only for an instance other than 0");
 	if (ret && unique_id_is_valid(uid))
 		return meeting_from_unique_id(uid, meeting);
 	if (ret)
 		return error_report(
 			ACLSHMEM_INVALID_PARAM,
 			"init: ip_port \"%.*s\" is not usable (%s), and comm_args holds no unique id",
-			(int)sizeof(attr->ip_port), attr->ip_port, why.text);
+			(int)sizeof(attr->ip_port), attr->ip_port, why.chars);
 
 	ret = apply_port_range(attr, address);
 	if (ret)

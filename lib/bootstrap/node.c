@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -25,31 +26,6 @@ bool is_same_user(int fd)
 	socklen_t size = sizeof(peer);
 
 	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
-}
-
-void format_pes(struct reason *out, const bool *marked, int n_pes)
-{
-	char list[160] = "";
-	int count = 0, listed = 0, length = 0;
-
-	for (int pe = 0; pe < n_pes; pe++) {
-		int first = pe;
-
-		if (!marked[pe])
-			continue;
-		while (pe + 1 < n_pes && marked[pe + 1])
-			pe++;
-		count += pe - first + 1;
-		if (length > 120)
-			continue;
-		length += sprintf(list + length, "%s%d", listed ? ", " : "", first);
-		if (pe > first)
-			length += sprintf(list + length, pe > first + 1 ? "-%d" : ", %d", pe);
-		listed = count;
-	}
-	if (listed < count)
-		sprintf(list + length, " and %d more", count - listed);
-	reason_set(out, "PE%s %s", count == 1 ? "" : "s", list);
 }
 
 static bool poll_for(struct bootstrap *node, int operation, int fd, uint32_t events,
@@ -167,7 +143,7 @@ void node_stop_listening(struct bootstrap *node)
 	close_listener(node, &node->tcp);
 	drop_children(node, is_stranger, INT_MAX);
 	node->expecting = false;
-	node->obstacle.text[0] = '\0';
+	text_clear(&node->obstacle);
 }
 
 void node_disconnect(struct bootstrap *node)
@@ -205,7 +181,7 @@ static void accept_child(struct bootstrap *node, struct listener *listener)
 		return;
 	}
 	if (!remote && !is_same_user(fd)) {
-		reason_set(&node->obstacle, "a process of another user was turned away");
+		text_set(&node->obstacle, "a process of another user was turned away");
 		close(fd);
 		return;
 	}
@@ -218,14 +194,14 @@ static void accept_child(struct bootstrap *node, struct listener *listener)
 	}
 }
 
-static bool finish_connecting(struct bootstrap *node, struct peer *peer, struct reason *why)
+static bool finish_connecting(struct bootstrap *node, struct peer *peer, struct text *why)
 {
 	int error = 0;
 	socklen_t size = sizeof(error);
 
 	getsockopt(peer->link.fd, SOL_SOCKET, SO_ERROR, &error, &size);
 	if (error)
-		reason_set(why, "%s", strerror(error));
+		text_set(why, "%s", strerror(error));
 	peer->connecting = false;
 	return !error && poll_for(node, EPOLL_CTL_MOD, peer->link.fd, EPOLLIN, &peer->endpoint);
 }
@@ -298,8 +274,8 @@ static void lose_stranger(struct bootstrap *node, const struct event *event)
 
 	if (event->result == LINK_CLOSED)
 		return;
-	reason_set(&node->obstacle, "a connection was refused (%s)", event->why.text);
-	log_message(LOG_DEBUG, "init: %s", node->obstacle.text);
+	text_set(&node->obstacle, "a connection was refused (%s)", event->why.chars);
+	log_message(LOG_DEBUG, "init: %s", node->obstacle.chars);
 	/* Junk in either protocol, so that a PE with the wrong one gives up and says so. */
 	send(event->peer->link.fd, refusal, sizeof(refusal) - 1, MSG_NOSIGNAL);
 }
@@ -314,7 +290,8 @@ static void lose_unmet_parent(struct bootstrap *node, const struct event *event)
 		node_fail(
 			node, ACLSHMEM_INNER_ERROR, 0, "PE %d and %s%s refused each other (%s); %s",
 			meeting->my_pe, node->is_hub ? "PE 0 at " : "the first PE on its host",
-			node->is_hub ? address_format(&meeting->address).text : "", event->why.text,
+			node->is_hub ? address_format(&meeting->address).text : "",
+			event->why.chars,
 			meeting->tls_demanded ?
 				"all PEs need TLS on, and certificates that the others accept" :
 			!node->is_hub	    ? "all PEs need the same release and TLS setting" :
@@ -337,7 +314,7 @@ static void lose_peer(struct bootstrap *node, const struct event *event)
 			  peer->remote ? ", or the link to its host was cut" : "");
 	else
 		node_fail(node, ACLSHMEM_INNER_ERROR, grace, "the link to PE %d is broken: %s",
-			  peer->pe, event->why.text);
+			  peer->pe, event->why.chars);
 	node_drop(node, peer);
 }
 
@@ -354,7 +331,7 @@ static void handle(struct bootstrap *node, const struct phase *phase, void *stat
 	} else if (message->type == WIRE_FAIL && event->peer->pe >= 0) {
 		node_fail(node, message->fail.code, GRACE_AFTER_DEATH, "%s", message->fail.text);
 	} else if (!phase->receive(node, state, event->peer, message)) {
-		reason_set(&event->why, "a message came out of turn");
+		text_set(&event->why, "a message came out of turn");
 		event->result = LINK_BROKEN;
 		lose_peer(node, event);
 	}
@@ -382,24 +359,24 @@ static uint64_t time_up(const struct bootstrap *node)
 
 static void expire(struct bootstrap *node, const struct phase *phase, void *state)
 {
-	const char *obstacle = node->obstacle.text;
-	struct reason who;
+	const char *obstacle = node->obstacle.chars;
+	struct text who;
 
 	phase->awaited(node, state, &who);
 	node->expecting = false;
 	node_fail(node, ACLSHMEM_INNER_ERROR, GRACE_AFTER_DEATH,
-		  "timed out waiting for %s (n_pes is %d)%s%s", who.text, node->meeting.n_pes,
+		  "timed out waiting for %s (n_pes is %d)%s%s", who.chars, node->meeting.n_pes,
 		  *obstacle ? "; " : "", obstacle);
 }
 
 static void publish_status(const struct bootstrap *node, const struct phase *phase, void *state,
 			   struct status_slot **slot, uint64_t since)
 {
-	struct reason who, text;
+	struct text who, text;
 
 	phase->awaited(node, state, &who);
-	reason_set(&text, "init: waiting for %s", who.text);
-	status_blocked(slot, since, text.text);
+	text_set(&text, "init: waiting for %s", who.chars);
+	status_blocked(slot, since, text.chars);
 }
 
 static int give_verdict(struct bootstrap *node)

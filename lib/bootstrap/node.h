@@ -61,7 +61,7 @@ struct bootstrap {
 	/* May hold more messages, which epoll would not report. */
 	struct peer *unread;
 	/* Why somebody could not come in, for the message at a timeout. */
-	struct reason obstacle;
+	struct text obstacle;
 
 	uint64_t deadline;
 	bool phase_done;
@@ -85,7 +85,7 @@ struct event {
 	struct peer *peer;
 	enum link_result result;
 	struct wire_message message;
-	struct reason why;
+	struct text why;
 };
 
 struct phase {
@@ -95,7 +95,7 @@ struct phase {
 	bool (*receive)(struct bootstrap *node, void *state, struct peer *from,
 			const struct wire_message *message);
 	/* Says whom this PE is waiting for. */
-	void (*awaited)(const struct bootstrap *node, void *state, struct reason *who);
+	void (*awaited)(const struct bootstrap *node, void *state, struct text *who);
 };
 
 /* Runs until phase_done. Returns 0, or the job's verdict, logged, with every link closed. */
@@ -132,9 +132,6 @@ void node_send_down(struct bootstrap *node, bool remote, const struct link_messa
 
 /* The process at the other end of a unix socket is this user's. */
 bool is_same_user(int fd);
-
-/* Writes "PE 3" or "PEs 1, 4-7" for the PEs that @marked holds, shortened if there are many. */
-void format_pes(struct reason *out, const bool *marked, int n_pes);
 
 /* The first phase: fills in node->job. */
 int join(struct bootstrap *node, const struct bootstrap_request *request);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct {
@@ -33,14 +34,14 @@ static void *open_file(const char *name)
 	return dlopen(path, RTLD_NOW | RTLD_NODELETE);
 }
 
-const void *plugin_load(enum plugin_id id, struct reason *why)
+const void *plugin_load(enum plugin_id id, struct text *why)
 {
 	void *file = open_file(plugins[id].name);
 	const struct plugin *plugin = file ? dlsym(file, PLUGIN_SYMBOL) : NULL;
 
 	if (plugin && !strcmp(plugin->release, ACLSHMEM_RELEASE))
 		return plugin;
-	reason_set(
+	text_set(
 		why,
 		"%s needs the %s plug-in: install the package libaclshmem-plugins, or build aclshmem with %s installed (%s)",
 		plugins[id].purpose, plugins[id].name, plugins[id].build_package,

@@ -12,6 +12,6 @@ enum plugin_id {
 };
 
 /* Returns the plug-in's table, for the life of the process, or NULL. */
-const void *plugin_load(enum plugin_id id, struct reason *why);
+const void *plugin_load(enum plugin_id id, struct text *why);
 
 #endif

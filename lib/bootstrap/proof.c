@@ -2,6 +2,7 @@
 #include "bootstrap/proof.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,19 +19,19 @@
 static struct {
 	pthread_mutex_t lock;
 	bool enabled;
-	struct text {
+	struct given_text {
 		char *bytes;
 		size_t length;
 	} info, key, password;
 	aclshmem_decrypt_handler decrypt;
 } given = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-static int keep(struct text *text, const char *bytes, size_t length)
+static int keep(struct given_text *text, const char *bytes, size_t length)
 {
 	if (text->bytes)
 		explicit_bzero(text->bytes, text->length);
 	free(text->bytes);
-	*text = (struct text){ 0 };
+	*text = (struct given_text){ 0 };
 	if (!bytes || !length)
 		return 0;
 	text->bytes = calloc(1, length + 1);
@@ -112,8 +113,7 @@ static void split_info(char *info, char *values[KEYS])
 }
 
 /* Turns a comma list of names in @folder into allocated paths. */
-static int list_files(const char *folder, char *names, char *paths[FILES_MAX + 1],
-		      struct reason *why)
+static int list_files(const char *folder, char *names, char *paths[FILES_MAX + 1], struct text *why)
 {
 	int count = 0;
 
@@ -125,22 +125,22 @@ static int list_files(const char *folder, char *names, char *paths[FILES_MAX + 1
 		if (!*name)
 			continue;
 		if (count == FILES_MAX)
-			return reason_set(why, "a list names more than %d files", FILES_MAX);
+			return text_set(why, "a list names more than %d files", FILES_MAX);
 		if (asprintf(&path, "%s%s%s", in_folder ? folder : "", in_folder ? "/" : "", name) <
 		    0)
-			return reason_set(why, "out of memory");
+			return text_set(why, "out of memory");
 		paths[count++] = path;
 	}
 	return 0;
 }
 
-static int open_context(struct proof *proof, const struct tls_proof *shown, struct reason *why)
+static int open_context(struct proof *proof, const struct tls_proof *shown, struct text *why)
 {
 	proof->context = proof->tls->context_new(shown, why);
 	return proof->context ? 0 : -1;
 }
 
-static int open_with_key(struct proof *proof, struct tls_proof shown, struct reason *why)
+static int open_with_key(struct proof *proof, struct tls_proof shown, struct text *why)
 {
 	char plain[PASSWORD_MAX + 1] = "";
 	size_t length = PASSWORD_MAX;
@@ -149,11 +149,11 @@ static int open_with_key(struct proof *proof, struct tls_proof shown, struct rea
 	shown.key = given.key.bytes;
 	shown.password = given.password.bytes;
 	if (!shown.key)
-		return reason_set(why, "no private key; call aclshmemx_set_config_store_tls_key");
+		return text_set(why, "no private key; call aclshmemx_set_config_store_tls_key");
 	if (shown.password && given.decrypt) {
 		if (given.decrypt(shown.password, given.password.length, plain, &length) ||
 		    length > PASSWORD_MAX)
-			ret = reason_set(why, "the handler could not decrypt the key's password");
+			ret = text_set(why, "the handler could not decrypt the key's password");
 		else
 			plain[length] = '\0';
 		shown.password = plain;
@@ -163,7 +163,7 @@ static int open_with_key(struct proof *proof, struct tls_proof shown, struct rea
 	return ret;
 }
 
-static int load_certificate(struct proof *proof, struct reason *why)
+static int load_certificate(struct proof *proof, struct text *why)
 {
 	char *authorities[FILES_MAX + 1] = { 0 }, *revocations[FILES_MAX + 1] = { 0 };
 	struct tls_proof shown = { .authorities = authorities, .revocations = revocations };
@@ -171,7 +171,7 @@ static int load_certificate(struct proof *proof, struct reason *why)
 	int ret;
 
 	if (given.info.length > INFO_MAX)
-		return reason_set(why, "the info text is longer than %d bytes", INFO_MAX);
+		return text_set(why, "the info text is longer than %d bytes", INFO_MAX);
 	snprintf(info, sizeof(info), "%s", given.info.bytes ?: "");
 	split_info(info, values);
 	shown.certificate = values[CERT];
@@ -179,7 +179,7 @@ static int load_certificate(struct proof *proof, struct reason *why)
 	ret = list_files(values[CA_PATH], values[CA_FILE], authorities, why) ?:
 		      list_files(values[CRL_PATH], values[CRL_FILE], revocations, why);
 	if (!ret && (!shown.certificate || !authorities[0]))
-		ret = reason_set(why, "the info text must name tlsCert and tlsCaFile");
+		ret = text_set(why, "the info text must name tlsCert and tlsCaFile");
 	ret = ret ?: open_with_key(proof, shown, why);
 	for (int i = 0; i < FILES_MAX; i++) {
 		free(authorities[i]);
@@ -189,7 +189,7 @@ static int load_certificate(struct proof *proof, struct reason *why)
 }
 
 static int load_secret(struct proof *proof, const struct meeting *meeting, const char *job_secret,
-		       struct reason *why)
+		       struct text *why)
 {
 	struct tls_proof shown = { .secret = meeting->secret,
 				   .secret_size = sizeof(meeting->secret) };
@@ -200,24 +200,24 @@ static int load_secret(struct proof *proof, const struct meeting *meeting, const
 	}
 	/* Whoever records a handshake can try guesses at leisure. */
 	if (shown.secret_size < MEETING_SECRET_MIN)
-		return reason_set(
+		return text_set(
 			why,
 			"ACLSHMEM_JOB_SECRET must have at least %d characters; try: openssl rand -hex 16",
 			MEETING_SECRET_MIN);
 	return open_context(proof, &shown, why);
 }
 
-int proof_load(struct proof *proof, const struct meeting *meeting, struct reason *why)
+int proof_load(struct proof *proof, const struct meeting *meeting, struct text *why)
 {
 	char job_secret[SETTING_MAX];
-	struct reason cause;
+	struct text cause;
 	int ret;
 
 	if (proof->context)
 		return 0;
 	if (!meeting->tls_demanded && !meeting->has_secret &&
 	    !setting_text(SETTING_JOB_SECRET, job_secret))
-		return reason_set(
+		return text_set(
 			why,
 			"PEs on other hosts than %s are admitted only with proof: set ACLSHMEM_JOB_SECRET to the same random text on all hosts, or use a unique id or certificates",
 			address_format(&meeting->address).text);
@@ -230,7 +230,7 @@ int proof_load(struct proof *proof, const struct meeting *meeting, struct reason
 				      load_secret(proof, meeting, job_secret, &cause);
 	pthread_mutex_unlock(&given.lock);
 	explicit_bzero(job_secret, sizeof(job_secret));
-	return ret ? reason_set(why, "cannot use TLS: %s", cause.text) : 0;
+	return ret ? text_set(why, "cannot use TLS: %s", cause.chars) : 0;
 }
 
 void proof_free(struct proof *proof)

@@ -16,7 +16,7 @@ struct proof {
 bool proof_is_demanded(void);
 
 /* Returns 0 or -1. Does nothing the second time. */
-int proof_load(struct proof *proof, const struct meeting *meeting, struct reason *why);
+int proof_load(struct proof *proof, const struct meeting *meeting, struct text *why);
 void proof_free(struct proof *proof);
 
 #endif

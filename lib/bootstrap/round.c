@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The phases after the first: every PE's part goes up the tree, and the whole comes down. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -130,7 +131,12 @@ static bool receive(struct bootstrap *node, void *state, struct peer *from,
 	return true;
 }
 
-static void awaited(const struct bootstrap *node, void *state, struct reason *who)
+static int late_pe(const void *late, int pe)
+{
+	return ((const bool *)late)[pe] ? pe : -1;
+}
+
+static void awaited(const struct bootstrap *node, void *state, struct text *who)
 {
 	bool late[ACLSHMEM_MAX_PES] = { false };
 	const struct round *round = state;
@@ -140,7 +146,8 @@ static void awaited(const struct bootstrap *node, void *state, struct reason *wh
 		late[child->pe] = !child->told;
 	if (!round->n_awaited && node->parent)
 		late[node->parent->pe] = true;
-	format_pes(who, late, ACLSHMEM_MAX_PES);
+	text_clear(who);
+	text_add_pes(who, ACLSHMEM_MAX_PES, late_pe, late);
 }
 
 static int run(struct bootstrap *node, struct round *round)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -50,15 +51,15 @@ void meeting_release_port(const struct meeting *meeting)
 	pthread_mutex_unlock(&reservations_lock);
 }
 
-static int reserve_port(struct address *address, struct reason *why)
+static int reserve_port(struct address *address, struct text *why)
 {
 	socklen_t length = address_length(address);
 	int fd = address_bind(address);
 	struct reservation *slot;
 
 	if (fd < 0)
-		return reason_set(why, "cannot bind to %s: %s", address_format(address).text,
-				  strerror(errno));
+		return text_set(why, "cannot bind to %s: %s", address_format(address).text,
+				strerror(errno));
 	getsockname(fd, &address->any, &length);
 
 	pthread_mutex_lock(&reservations_lock);
@@ -74,17 +75,17 @@ static int choose_address(struct address *address)
 	char session[SETTING_MAX], name[SETTING_MAX];
 	bool has_session = setting_text(SETTING_UID_SESSION_ID, session);
 	const char *interface = setting_text(SETTING_UID_SOCK_IFNAME, name) ? name : NULL;
-	struct reason why;
+	struct text why;
 
 	if (has_session && address_parse(session, AF_UNSPEC, address, &why))
 		return error_report(ACLSHMEM_INVALID_PARAM, "SHMEM_UID_SESSION_ID is \"%s\": %s",
-				    session, why.text);
+				    session, why.chars);
 	if (!has_session && address_of_interface(interface, address, &why))
 		return error_report(ACLSHMEM_INVALID_PARAM, "SHMEM_UID_SOCK_IFNAME is \"%s\": %s",
-				    interface ?: "", why.text);
+				    interface ?: "", why.chars);
 	if (!address_port(address) && !address_is_loopback(address) && reserve_port(address, &why))
 		return error_report(ACLSHMEM_INVALID_PARAM, "no address for a unique id: %s",
-				    why.text);
+				    why.chars);
 	return 0;
 }
 

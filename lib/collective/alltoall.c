@@ -66,8 +66,8 @@ static void pack_blocks(const struct run *run, char *parcel, int rank)
 	const struct team *team = run->team;
 
 	for (int i = 0; i < team->n_local; i++)
-		copy_bytes(parcel + i * run->bytes, team_address_on(team, block, team->local[i].rank),
-			   run->bytes);
+		copy_bytes(parcel + i * run->bytes,
+			   team_address_on(team, block, team->local[i].rank), run->bytes);
 }
 
 static int swap_parcels(struct run *run, const struct parcels *parcels)
@@ -96,7 +96,8 @@ static int swap_parcels(struct run *run, const struct parcels *parcels)
 			error = hosts_receive(run, from.relay, parcel, from.count * run->bytes);
 		for (int k = 0; k < from.count && !error; k++)
 			if (from.ranks[k] != team->rank || !args->skip_own)
-				copy_bytes(args->dest + from.ranks[k] * args->dest_stride * run->size,
+				copy_bytes(args->dest +
+						   from.ranks[k] * args->dest_stride * run->size,
 					   parcel + k * run->bytes, run->bytes);
 	}
 	return error;
@@ -213,7 +214,8 @@ static int send_varying(const struct run *run, char *parcel, int rank)
 
 		if (bytes)
 			copy_bytes(parcel + size,
-				   team_address_on(team, team->instance->own_heap + extent->heap_offset,
+				   team_address_on(team,
+						   team->instance->own_heap + extent->heap_offset,
 						   team->local[i].rank),
 				   bytes);
 		size += bytes;
@@ -238,7 +240,8 @@ static int receive_varying(const struct run *run, char *parcel, struct senders f
 		size_t bytes = parcelled_bytes(run, &extents[rank]);
 
 		if (bytes && extents[rank].count == blocks->counts[rank])
-			copy_bytes(run->args->dest + blocks->offsets[rank] * run->size, parcel, bytes);
+			copy_bytes(run->args->dest + blocks->offsets[rank] * run->size, parcel,
+				   bytes);
 		parcel += bytes;
 	}
 	return error;
@@ -257,7 +260,8 @@ static int send_extents(struct run *run, struct extent *extents, char *parcel)
 		for (int rank = first; rank < end; rank++)
 			outbox[rank - first] = extent_for(run, rank);
 		error = run_meet_host(run);
-		for (int i = 0; first <= team->rank && team->rank < end && i < team->n_local && !error; i++)
+		for (int i = 0;
+		     first <= team->rank && team->rank < end && i < team->n_local && !error; i++)
 			extents[team->local[i].rank] = *extent_from(team, i, team->rank);
 		for (int rank = first; parcel && rank < end && !error; rank++)
 			if (is_relay_for(team, rank))

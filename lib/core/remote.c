@@ -211,7 +211,7 @@ static void on_unloading(void *context)
 }
 
 /* Merely loading UCX installs its handlers, and the one for SIGHUP would keep a PE from ending. */
-static const struct ucx_plugin *load_ucx(struct reason *why)
+static const struct ucx_plugin *load_ucx(struct text *why)
 {
 	static const int signals[] = { SIGHUP, SIGILL, SIGSEGV, SIGBUS, SIGFPE };
 	struct sigaction actions[ARRAY_SIZE(signals)];
@@ -229,18 +229,18 @@ static int open_port(struct remote *remote)
 {
 	const struct ucx_events events = { on_message, on_unloading, remote };
 	sigset_t all, mask;
-	struct reason why;
+	struct text why;
 
 	remote->ucx = load_ucx(&why);
 	if (!remote->ucx)
-		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.text);
+		return error_report(ACLSHMEM_INVALID_VALUE, "init: %s", why.chars);
 	/* UCX starts a thread, which must take none of the program's signals either. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &mask);
 	remote->port = remote->ucx->open(&events, &remote->info, &why);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	if (!remote->port)
-		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.text);
+		return error_report(ACLSHMEM_INNER_ERROR, "init: %s", why.chars);
 	if (!open_ports++)
 		thread_adopt(1);
 	return 0;

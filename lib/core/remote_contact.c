@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Endpoints, and waiting for an operation on one, which ends with an error if the PE is lost. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -26,7 +27,7 @@ static void on_broken(struct ucx_watcher *watcher, const char *cause)
 struct contact *contact_of(struct remote *remote, int pe)
 {
 	struct contact *contact = remote->contacts[pe];
-	struct reason why;
+	struct text why;
 	size_t size;
 
 	if (likely(contact))
@@ -36,13 +37,13 @@ struct contact *contact_of(struct remote *remote, int pe)
 		return NULL;
 	*contact = (struct contact){ .watcher = { on_broken }, .remote = remote, .pe = pe };
 	if (remote->frozen)
-		reason_set(&why, "UCX is stopped");
+		text_set(&why, "UCX is stopped");
 	else
 		contact->endpoint = remote->ucx->connect(
 			remote->port, bootstrap_blob(remote->instance->bootstrap, pe, &size),
 			&contact->watcher, &why);
 	if (!contact->endpoint)
-		set_fault(contact, why.text);
+		set_fault(contact, why.chars);
 	remote->contacts[pe] = contact;
 	remote_nudge(remote);
 	return contact;

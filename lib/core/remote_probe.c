@@ -18,7 +18,8 @@ struct report remote_report(const struct instance *instance, int pe, uint64_t of
 	/* One at a time, so that none pile up for a PE that is stopped. */
 	if (contact && now >= contact->next_inquiry) {
 		contact->next_inquiry = NO_DEADLINE;
-		contact_send(contact, &(struct note){ .type = NOTE_INQUIRY, .value = offer }, NULL, 0);
+		contact_send(contact, &(struct note){ .type = NOTE_INQUIRY, .value = offer }, NULL,
+			     0);
 	}
 	remote_unlock(remote);
 	return report;

@@ -47,13 +47,13 @@ void spans_close(struct remote *remote, struct spans *spans)
 	free(spans->by_page);
 }
 
-static struct span *expose(struct remote *remote, size_t offset, size_t size, struct reason *why)
+static struct span *expose(struct remote *remote, size_t offset, size_t size, struct text *why)
 {
 	struct span *span = remote->frozen ? NULL : span_new(remote, &remote->spans);
 	char *base = remote->instance->own_heap + offset;
 
 	if (!span) {
-		reason_set(why, "out of memory");
+		text_set(why, "out of memory");
 		return NULL;
 	}
 	*span = (struct span){ .offset = offset, .size = size, .address = (uintptr_t)base };
@@ -69,7 +69,7 @@ static struct span *expose(struct remote *remote, size_t offset, size_t size, st
 
 bool remote_expose(struct instance *instance, size_t offset, size_t bytes, struct text *why)
 {
-	struct reason cause;
+	struct text cause;
 	bool done;
 
 	remote_lock(instance->remote);
@@ -77,7 +77,7 @@ bool remote_expose(struct instance *instance, size_t offset, size_t bytes, struc
 	remote_unlock(instance->remote);
 	if (!done)
 		text_add(why, "UCX cannot register %zu more bytes of heap (%s); raise ulimit -l",
-			 bytes, cause.text);
+			 bytes, cause.chars);
 	return done;
 }
 
@@ -86,7 +86,7 @@ void span_serve(struct remote *remote, const struct note *note, struct ucx_endpo
 	struct note reply = { .type = NOTE_REPLY, .id = note->id };
 	size_t page = note->offset - note->offset % ACLSHMEM_PAGE_SIZE;
 	struct span *span = NULL;
-	struct reason why;
+	struct text why;
 
 	/* Heap that was never allocated works at first touch within a host, and so it must here. */
 	if (page < heaps_size(remote))

@@ -226,7 +226,8 @@ static int receipt_is_hopeless(struct wait *wait, struct verdict *verdict)
 	return ACLSHMEMX_PEER_FAILED;
 }
 
-static struct stuck stuck_in(const struct round *round, typeof(((struct stuck *)0)->missing) missing)
+static struct stuck stuck_in(const struct round *round,
+			     typeof(((struct stuck *)0)->missing) missing)
 {
 	return (struct stuck){ .team = round->team,
 			       .kind = round->kind,
@@ -275,7 +276,8 @@ static int receive_tagged(const struct round *round, int pe, uint64_t tag, void 
 /* Tells all who may be waiting for us. This is rare, so it may cost an endpoint for each. */
 static int give_up(const struct round *round, int error)
 {
-	bool all_receive = round->kind == ROUND_REDUCE_SCATTER || round->kind == ROUND_ALLTOALL || round->kind == ROUND_ALLTOALLV;
+	bool all_receive = round->kind == ROUND_REDUCE_SCATTER || round->kind == ROUND_ALLTOALL ||
+			   round->kind == ROUND_ALLTOALLV;
 	struct team *team = round->team;
 
 	team_break(team);

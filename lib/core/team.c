@@ -147,7 +147,8 @@ static struct team *new_world(struct instance *instance)
 	team->handle = ACLSHMEM_TEAM_WORLD;
 	team->id = team->slot_index;
 	for (int i = 0; i < team->n_local; i++)
-		team->local[i].slot = control_slot(&instance->control, team->local[i].local, team->slot_index);
+		team->local[i].slot =
+			control_slot(&instance->control, team->local[i].local, team->slot_index);
 	return team;
 }
 

@@ -13,9 +13,9 @@
 
 struct pmix_plugin {
 	struct plugin plugin;
-	int (*start)(int *rank, int *size, struct reason *why);
+	int (*start)(int *rank, int *size, struct text *why);
 	/* Collective, from rank 0, and only once. */
-	int (*broadcast)(void *bytes, size_t size, unsigned int timeout_s, struct reason *why);
+	int (*broadcast)(void *bytes, size_t size, unsigned int timeout_s, struct text *why);
 };
 
 struct mpi_plugin {
@@ -25,7 +25,7 @@ struct mpi_plugin {
 	 * members. Replaces @bytes with the bitwise OR of everyone's.
 	 */
 	int (*merge)(void *comm, int n_pes, void *bytes, size_t size, unsigned int timeout_s,
-		     struct reason *why);
+		     struct text *why);
 };
 
 #endif

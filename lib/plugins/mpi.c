@@ -20,18 +20,18 @@ static void stop(int status, void *unused)
 		MPI_Finalize();
 }
 
-static int start(struct reason *why)
+static int start(struct text *why)
 {
 	int initialized, finalized, level;
 
 	MPI_Initialized(&initialized);
 	MPI_Finalized(&finalized);
 	if (finalized)
-		return reason_set(why, "MPI has been finalized");
+		return text_set(why, "MPI has been finalized");
 	if (initialized)
 		return 0;
 	if (MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level) != MPI_SUCCESS)
-		return reason_set(why, "MPI did not start");
+		return text_set(why, "MPI did not start");
 	starter = getpid();
 	on_exit(stop, NULL);
 	return 0;
@@ -49,7 +49,7 @@ static bool completes(MPI_Request *request, unsigned int timeout_s)
 }
 
 static int merge(void *comm_pointer, int n_pes, void *bytes, size_t size, unsigned int timeout_s,
-		 struct reason *why)
+		 struct text *why)
 {
 	MPI_Comm comm = comm_pointer ? *(MPI_Comm *)comm_pointer : MPI_COMM_WORLD;
 	MPI_Request request;
@@ -59,25 +59,25 @@ static int merge(void *comm_pointer, int n_pes, void *bytes, size_t size, unsign
 	if (start(why))
 		return -1;
 	if (comm == MPI_COMM_NULL)
-		return reason_set(why, "comm_args points to MPI_COMM_NULL");
+		return text_set(why, "comm_args points to MPI_COMM_NULL");
 	copy = malloc(size);
 	if (!copy)
-		return reason_set(why, "out of memory");
+		return text_set(why, "out of memory");
 	memcpy(copy, bytes, size);
 	/* A collective cannot be cancelled, so one that does not complete keeps its buffer. */
 	if (MPI_Iallreduce(MPI_IN_PLACE, copy, size, MPI_BYTE, MPI_BOR, comm, &request) !=
 		    MPI_SUCCESS ||
 	    !completes(&request, timeout_s))
-		return reason_set(why,
-				  "not all members of the MPI communicator called init within %u s",
-				  timeout_s);
+		return text_set(why,
+				"not all members of the MPI communicator called init within %u s",
+				timeout_s);
 	memcpy(bytes, copy, size);
 	free(copy);
 
 	MPI_Comm_size(comm, &members);
 	if (members != n_pes)
-		return reason_set(why, "n_pes is %d, but the MPI communicator has %d members",
-				  n_pes, members);
+		return text_set(why, "n_pes is %d, but the MPI communicator has %d members", n_pes,
+				members);
 	return 0;
 }
 

@@ -17,7 +17,7 @@ static void stop(void)
 		PMIx_Finalize(NULL, 0);
 }
 
-static int start(int *rank, int *size, struct reason *why)
+static int start(int *rank, int *size, struct text *why)
 {
 	const pmix_key_t size_key = PMIX_JOB_SIZE;
 	pmix_status_t status;
@@ -27,7 +27,7 @@ static int start(int *rank, int *size, struct reason *why)
 	if (!starter) {
 		status = PMIx_Init(&self, NULL, 0);
 		if (status != PMIX_SUCCESS)
-			return reason_set(
+			return text_set(
 				why,
 				"PMIX_NAMESPACE is set, but the launcher cannot be reached: %s",
 				PMIx_Error_string(status));
@@ -38,8 +38,8 @@ static int start(int *rank, int *size, struct reason *why)
 	job.rank = PMIX_RANK_WILDCARD;
 	status = PMIx_Get(&job, size_key, NULL, 0, &value);
 	if (status != PMIX_SUCCESS)
-		return reason_set(why, "the launcher does not tell the job's size: %s",
-				  PMIx_Error_string(status));
+		return text_set(why, "the launcher does not tell the job's size: %s",
+				PMIx_Error_string(status));
 	*rank = self.rank;
 	*size = value->data.uint32;
 	PMIX_VALUE_RELEASE(value);
@@ -71,7 +71,7 @@ static pmix_status_t fetch(void *bytes, size_t size)
 	return status;
 }
 
-static int broadcast(void *bytes, size_t size, unsigned int timeout_s, struct reason *why)
+static int broadcast(void *bytes, size_t size, unsigned int timeout_s, struct text *why)
 {
 	const pmix_info_t options[] = {
 		{ .key = PMIX_COLLECT_DATA, .value = { .type = PMIX_BOOL, .data.flag = true } },
@@ -84,11 +84,11 @@ static int broadcast(void *bytes, size_t size, unsigned int timeout_s, struct re
 	if (status == PMIX_SUCCESS && self.rank)
 		status = fetch(bytes, size);
 	if (status == PMIX_ERR_TIMEOUT)
-		return reason_set(why, "not all processes of the launcher called init within %u s",
-				  timeout_s);
+		return text_set(why, "not all processes of the launcher called init within %u s",
+				timeout_s);
 	if (status != PMIX_SUCCESS)
-		return reason_set(why, "the launcher did not pass on the id of the job: %s",
-				  PMIx_Error_string(status));
+		return text_set(why, "the launcher did not pass on the id of the job: %s",
+				PMIx_Error_string(status));
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <openssl/sha.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,20 +72,19 @@ static int find_psk(SSL *ssl, const unsigned char *identity, size_t size, SSL_SE
  * Neither end has a certificate or trusts an authority, so the key is the only way through the
  * handshake. OpenSSL adds an ephemeral key exchange unless told otherwise.
  */
-static int use_secret(struct tls_context *context, const struct tls_proof *proof,
-		      struct reason *why)
+static int use_secret(struct tls_context *context, const struct tls_proof *proof, struct text *why)
 {
 	if (!SHA256(proof->secret, proof->secret_size, context->psk) ||
 	    !SSL_CTX_set_session_id_context(context->ssl, psk_identity, sizeof(psk_identity)) ||
 	    !SSL_CTX_set_app_data(context->ssl, context) ||
 	    !SSL_CTX_set_ciphersuites(context->ssl, "TLS_AES_128_GCM_SHA256"))
-		return reason_set(why, "cannot set up a pre-shared key: %s", openssl_error());
+		return text_set(why, "cannot set up a pre-shared key: %s", openssl_error());
 	SSL_CTX_set_psk_use_session_callback(context->ssl, offer_psk);
 	SSL_CTX_set_psk_find_session_callback(context->ssl, find_psk);
 	return 0;
 }
 
-static int use_key(SSL_CTX *ssl, const struct tls_proof *proof, struct reason *why)
+static int use_key(SSL_CTX *ssl, const struct tls_proof *proof, struct text *why)
 {
 	BIO *text = BIO_new_mem_buf(proof->key, -1);
 	/* Without a password OpenSSL would prompt on the terminal. */
@@ -93,43 +93,42 @@ static int use_key(SSL_CTX *ssl, const struct tls_proof *proof, struct reason *w
 	int ret = 0;
 
 	if (!key)
-		ret = reason_set(why,
-				 "the private key is not PEM text, or its password is wrong: %s",
-				 openssl_error());
+		ret = text_set(why, "the private key is not PEM text, or its password is wrong: %s",
+			       openssl_error());
 	else if (!SSL_CTX_use_PrivateKey(ssl, key) || !SSL_CTX_check_private_key(ssl))
-		ret = reason_set(why, "the private key does not belong to %s: %s",
-				 proof->certificate, openssl_error());
+		ret = text_set(why, "the private key does not belong to %s: %s", proof->certificate,
+			       openssl_error());
 	EVP_PKEY_free(key);
 	BIO_free(text);
 	return ret;
 }
 
-static int use_certificate(SSL_CTX *ssl, const struct tls_proof *proof, struct reason *why)
+static int use_certificate(SSL_CTX *ssl, const struct tls_proof *proof, struct text *why)
 {
 	X509_STORE *store = SSL_CTX_get_cert_store(ssl);
 	X509_LOOKUP *files = X509_STORE_add_lookup(store, X509_LOOKUP_file());
 
 	for (char *const *file = proof->authorities; *file; file++)
 		if (!SSL_CTX_load_verify_file(ssl, *file))
-			return reason_set(why, "cannot load tlsCaFile %s: %s", *file,
-					  openssl_error());
+			return text_set(why, "cannot load tlsCaFile %s: %s", *file,
+					openssl_error());
 	for (char *const *file = proof->revocations; *file; file++) {
 		if (!files || X509_load_crl_file(files, *file, X509_FILETYPE_PEM) <= 0)
-			return reason_set(why, "cannot load tlsCrlFile %s: %s", *file,
-					  openssl_error());
+			return text_set(why, "cannot load tlsCrlFile %s: %s", *file,
+					openssl_error());
 		X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK);
 	}
 	if (!SSL_CTX_use_certificate_chain_file(ssl, proof->certificate))
-		return reason_set(why, "cannot load tlsCert %s: %s", proof->certificate,
-				  openssl_error());
+		return text_set(why, "cannot load tlsCert %s: %s", proof->certificate,
+				openssl_error());
 	/* The PE that happens to arrive first is the server, so a certificate serves both roles. */
 	SSL_CTX_set_purpose(ssl, X509_PURPOSE_ANY);
 	if (!SSL_CTX_build_cert_chain(ssl, SSL_BUILD_CHAIN_FLAG_UNTRUSTED)) {
 		const char *detail = "";
 
 		ERR_peek_last_error_data(&detail, NULL);
-		reason_set(why, "the certificate %s is not valid under tlsCaFile: %s",
-			   proof->certificate, detail);
+		text_set(why, "the certificate %s is not valid under tlsCaFile: %s",
+			 proof->certificate, detail);
 		ERR_clear_error();
 		return -1;
 	}
@@ -142,18 +141,18 @@ static void context_free(struct tls_context *context)
 	OPENSSL_clear_free(context, sizeof(*context));
 }
 
-static int configure(struct tls_context *context, const struct tls_proof *proof, struct reason *why)
+static int configure(struct tls_context *context, const struct tls_proof *proof, struct text *why)
 {
 	context->ssl = SSL_CTX_new(TLS_method());
 	if (!context->ssl || !SSL_CTX_set_min_proto_version(context->ssl, TLS1_3_VERSION) ||
 	    !SSL_CTX_set_num_tickets(context->ssl, 0))
-		return reason_set(why, "OpenSSL offers no TLS 1.3: %s", openssl_error());
+		return text_set(why, "OpenSSL offers no TLS 1.3: %s", openssl_error());
 	SSL_CTX_set_verify(context->ssl, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
 	return proof->certificate ? use_certificate(context->ssl, proof, why) :
 				    use_secret(context, proof, why);
 }
 
-static struct tls_context *context_new(const struct tls_proof *proof, struct reason *why)
+static struct tls_context *context_new(const struct tls_proof *proof, struct text *why)
 {
 	struct tls_context *context;
 
@@ -162,7 +161,7 @@ static struct tls_context *context_new(const struct tls_proof *proof, struct rea
 	ERR_clear_error();
 	context = OPENSSL_zalloc(sizeof(*context));
 	if (!context) {
-		reason_set(why, "out of memory");
+		text_set(why, "out of memory");
 		return NULL;
 	}
 	if (!configure(context, proof, why))
@@ -208,7 +207,7 @@ static size_t drain(struct tls_session *session, void *bytes, size_t size)
 	return BIO_read_ex(SSL_get_wbio(ssl_of(session)), bytes, size, &done) ? done : 0;
 }
 
-static int read_plain(struct tls_session *session, void *bytes, int size, struct reason *why)
+static int read_plain(struct tls_session *session, void *bytes, int size, struct text *why)
 {
 	SSL *ssl = ssl_of(session);
 	long verdict;
@@ -222,10 +221,10 @@ static int read_plain(struct tls_session *session, void *bytes, int size, struct
 		return 0;
 	verdict = SSL_get_verify_result(ssl);
 	if (verdict == X509_V_OK)
-		return reason_set(why, "TLS: %s", openssl_error());
+		return text_set(why, "TLS: %s", openssl_error());
 	ERR_clear_error();
-	return reason_set(why, "TLS: the peer's certificate is refused: %s",
-			  X509_verify_cert_error_string(verdict));
+	return text_set(why, "TLS: the peer's certificate is refused: %s",
+			X509_verify_cert_error_string(verdict));
 }
 
 static bool write_plain(struct tls_session *session, const void *bytes, size_t size)

@@ -26,7 +26,7 @@ struct tls_session;
 
 struct tls_plugin {
 	struct plugin plugin;
-	struct tls_context *(*context_new)(const struct tls_proof *proof, struct reason *why);
+	struct tls_context *(*context_new)(const struct tls_proof *proof, struct text *why);
 	void (*context_free)(struct tls_context *context);
 	struct tls_session *(*session_new)(struct tls_context *context, bool server);
 	void (*session_free)(struct tls_session *session);
@@ -35,7 +35,7 @@ struct tls_plugin {
 	/* Gives bytes that must go to the socket, after any other call; 0 if there are none. */
 	size_t (*drain)(struct tls_session *session, void *bytes, size_t size);
 	/* Advances the handshake too. Returns 0 until more is fed, and -1 on failure. */
-	int (*read)(struct tls_session *session, void *bytes, int size, struct reason *why);
+	int (*read)(struct tls_session *session, void *bytes, int size, struct text *why);
 	/* Only once established. */
 	bool (*write)(struct tls_session *session, const void *bytes, size_t size);
 	bool (*established)(const struct tls_session *session);

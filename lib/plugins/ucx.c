@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -129,7 +130,7 @@ static ucs_status_t tune_tcp(ucp_config_t *config)
 		       suggest(config, "TCP_", "TX_SEG_SIZE", "64K");
 }
 
-static int open_context(struct ucx_port *port, struct ucx_info *info, struct reason *why)
+static int open_context(struct ucx_port *port, struct ucx_info *info, struct text *why)
 {
 	const ucp_params_t params = {
 		.field_mask = UCP_PARAM_FIELD_FEATURES,
@@ -141,8 +142,8 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 	ucs_status_t status = ucp_config_read(NULL, NULL, &config);
 
 	if (status != UCS_OK)
-		return reason_set(why, "a UCX_* variable is not valid: %s",
-				  ucs_status_string(status));
+		return text_set(why, "a UCX_* variable is not valid: %s",
+				ucs_status_string(status));
 	status = choose_transports(config, &tcp_allowed);
 	status = status ?: suggest(config, "", "ZCOPY_THRESH", PIN_THRESHOLD);
 	if (status == UCS_OK && tcp_allowed)
@@ -151,17 +152,17 @@ static int open_context(struct ucx_port *port, struct ucx_info *info, struct rea
 		status = ucp_init(&params, config, &port->context);
 	ucp_config_release(config);
 	if (status == UCS_ERR_NO_DEVICE && !tcp_allowed)
-		return reason_set(why, NO_TRANSPORT);
+		return text_set(why, NO_TRANSPORT);
 	if (status != UCS_OK)
-		return reason_set(why, "UCX did not start: %s; check UCX_TLS and UCX_NET_DEVICES",
-				  ucs_status_string(status));
+		return text_set(why, "UCX did not start: %s; check UCX_TLS and UCX_NET_DEVICES",
+				ucs_status_string(status));
 
 	found = find_transports(port->context);
 	if (tcp_allowed && !found.tcp && !found.rdma)
-		return reason_set(
-			why, "UCX found no network interface that is up; check UCX_NET_DEVICES");
+		return text_set(why,
+				"UCX found no network interface that is up; check UCX_NET_DEVICES");
 	if (!tcp_allowed && (found.tcp || !found.rdma))
-		return reason_set(why, NO_TRANSPORT);
+		return text_set(why, NO_TRANSPORT);
 	/* UCX's fence orders each transport by itself, and RDMA may spread an endpoint over several. */
 	info->ordered = !found.rdma && !found.shared_memory;
 	port->rdma = found.rdma;
@@ -183,7 +184,7 @@ static ucs_status_t on_message(void *argument, const void *header, size_t header
 	return UCS_OK;
 }
 
-static int open_worker(struct ucx_port *port, struct ucx_info *info, struct reason *why)
+static int open_worker(struct ucx_port *port, struct ucx_info *info, struct text *why)
 {
 	const ucp_worker_params_t params = {
 		.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
@@ -206,9 +207,9 @@ static int open_worker(struct ucx_port *port, struct ucx_info *info, struct reas
 	if (status == UCS_OK)
 		status = ucp_worker_get_address(port->worker, &port->address, &info->address_size);
 	if (status != UCS_OK)
-		return reason_set(why,
-				  "UCX cannot create a worker: %s; check ulimit -l and ulimit -n",
-				  ucs_status_string(status));
+		return text_set(why,
+				"UCX cannot create a worker: %s; check ulimit -l and ulimit -n",
+				ucs_status_string(status));
 	info->address = port->address;
 	return 0;
 }
@@ -228,12 +229,12 @@ static void close_port(struct ucx_port *port)
 }
 
 static struct ucx_port *open_port(const struct ucx_events *events, struct ucx_info *info,
-				  struct reason *why)
+				  struct text *why)
 {
 	struct ucx_port *port = calloc(1, sizeof(*port));
 
 	if (!port) {
-		reason_set(why, "out of memory");
+		text_set(why, "out of memory");
 		return NULL;
 	}
 	port->events = *events;
@@ -271,7 +272,7 @@ static void on_broken(void *argument, ucp_ep_h ep, ucs_status_t status)
 }
 
 static struct ucx_endpoint *connect_to(struct ucx_port *port, const void *address,
-				       struct ucx_watcher *watcher, struct reason *why)
+				       struct ucx_watcher *watcher, struct text *why)
 {
 	const ucp_ep_params_t params = {
 		.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
@@ -285,7 +286,7 @@ static struct ucx_endpoint *connect_to(struct ucx_port *port, const void *addres
 
 	if (status == UCS_OK)
 		return (struct ucx_endpoint *)ep;
-	reason_set(why, "%s", ucs_status_string(status));
+	text_set(why, "%s", ucs_status_string(status));
 	return NULL;
 }
 
@@ -334,7 +335,7 @@ static void region_close(struct ucx_port *port, struct ucx_region *region)
 }
 
 static struct ucx_region *region_open(struct ucx_port *port, void *base, size_t size,
-				      const void **packed_key, size_t *key_size, struct reason *why)
+				      const void **packed_key, size_t *key_size, struct text *why)
 {
 	const ucp_mem_map_params_t params = {
 		.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
@@ -354,7 +355,7 @@ static struct ucx_region *region_open(struct ucx_port *port, void *base, size_t 
 	}
 	if (region)
 		region_close(port, region);
-	reason_set(why, "%s", ucs_status_string(status));
+	text_set(why, "%s", ucs_status_string(status));
 	return NULL;
 }
 
@@ -402,8 +403,9 @@ static void on_sent(void *request, ucs_status_t status, void *argument)
 	free(message);
 }
 
-static void send_message(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head, size_t head_size,
-			 const void *body, size_t body_size, struct ucx_counter *counter)
+static void send_message(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head,
+			 size_t head_size, const void *body, size_t body_size,
+			 struct ucx_counter *counter)
 {
 	struct outgoing *message = malloc(sizeof(*message) + head_size + body_size);
 	ucp_request_param_t *param = COUNTED(message);

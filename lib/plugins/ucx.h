@@ -63,7 +63,7 @@ struct ucx_target {
 struct ucx_plugin {
 	struct plugin plugin;
 	struct ucx_port *(*open)(const struct ucx_events *events, struct ucx_info *info,
-				 struct reason *why);
+				 struct text *why);
 	/* Keys and regions must be gone. Endpoints go with it, and tell their watchers nothing. */
 	void (*close)(struct ucx_port *port);
 
@@ -74,14 +74,14 @@ struct ucx_plugin {
 	void (*wake)(struct ucx_port *port);
 
 	struct ucx_endpoint *(*connect)(struct ucx_port *port, const void *address,
-					struct ucx_watcher *watcher, struct reason *why);
+					struct ucx_watcher *watcher, struct text *why);
 	/* Tells the peer nothing, and fails whatever is in flight. Not from a callback. */
 	void (*disconnect)(struct ucx_endpoint *endpoint, struct ucx_counter *counter);
 
 	/* @packed_key, for a peer's key_open(), lives as long as the region. */
 	struct ucx_region *(*region_open)(struct ucx_port *port, void *base, size_t size,
 					  const void **packed_key, size_t *key_size,
-					  struct reason *why);
+					  struct text *why);
 	void (*region_close)(struct ucx_port *port, struct ucx_region *region);
 	struct ucx_key *(*key_open)(struct ucx_endpoint *endpoint, const void *packed_key);
 	void (*key_close)(struct ucx_key *key);
@@ -92,8 +92,9 @@ struct ucx_plugin {
 	void (*get)(const struct ucx_target *from, void *bytes, size_t size,
 		    struct ucx_counter *counter);
 	/* Copies both parts into one message. Messages on an endpoint arrive in order. */
-	void (*send)(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head, size_t head_size,
-		     const void *body, size_t body_size, struct ucx_counter *counter);
+	void (*send)(struct ucx_port *port, struct ucx_endpoint *endpoint, const void *head,
+		     size_t head_size, const void *body, size_t body_size,
+		     struct ucx_counter *counter);
 	/* Counts until the endpoint's earlier puts and gets are complete at both ends. */
 	void (*flush)(struct ucx_endpoint *endpoint, struct ucx_counter *counter);
 	void (*fence)(struct ucx_port *port);

@@ -6,7 +6,7 @@
 . ./hosts.sh
 . ./tap.sh
 
-read -ra layout <<<"${LAYOUT:-0 0 1 1}"
+IFS=', ' read -ra layout <<<"${LAYOUT:-0,0,1,1}"
 make_hosts $(($(printf "%s\n" "${layout[@]}" | sort -n | tail -n 1) + 1)) || skip_all 'needs veth and bridge devices'
 
 passes() {

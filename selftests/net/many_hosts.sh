@@ -164,6 +164,15 @@ transport_works() {
 	ends 0 'all passed' 0 1 2 3
 }
 
+perftest_runs_and_verifies() {
+	local -x WORLD_SIZE=2 MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK
+
+	for RANK in 0 1; do
+		host=$RANK start "$RANK" ../../bin/aclshmem-perftest -c -e roce -t latency,post -b 4K -m 8K
+	done
+	ends 0 '' 0 1 && says '^latency,roce,8192,' 0
+}
+
 others_than() {
 	seq 0 3 | grep -vx "$1"
 }
@@ -290,6 +299,7 @@ for list in '' all ^sm sm,self; do
 done
 try transport_works 2 auto
 try transport_works 1 roce
+try perftest_runs_and_verifies
 for victim in 0 1 2 3; do try killed_PE_is_named $victim hold; done
 try killed_PE_is_named 3 poke
 for victim in 2 3; do

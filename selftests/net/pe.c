@@ -233,7 +233,8 @@ static bool repeat_collective(const char *name, int me, int n_pes)
 		if (!strcmp(name, "alltoall")) {
 			error = aclshmem_int64_alltoall(world, dest, source, 1);
 		} else if (!strcmp(name, "alltoallv")) {
-			error = aclshmemx_alltoallvmem(world, dest, counts, offsets, source, counts, offsets);
+			error = aclshmemx_alltoallvmem(world, dest, counts, offsets, source, counts,
+						       offsets);
 		} else if (!strcmp(name, "reduce")) {
 			error = aclshmem_int64_max_reduce(world, result, source, 1);
 			expected = last;
@@ -276,7 +277,8 @@ static void act(const char *action)
 		aclshmem_global_exit(42);
 	if (!strcmp(action, "all-leave"))
 		exit(0);
-	if (me == special && (!strcmp(action, "leave") || !strcmp(action, "desert") || !strcmp(action, "token")))
+	if (me == special &&
+	    (!strcmp(action, "leave") || !strcmp(action, "desert") || !strcmp(action, "token")))
 		exit(0);
 	if (!strcmp(action, "barriers")) {
 		for (int i = 0; i < special; i++)
