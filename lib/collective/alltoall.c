@@ -2,7 +2,7 @@
 /*
  * The two all-to-alls. Each member reads its blocks straight from the peers, except small ones from
  * other hosts. For those, each host has one member, its relay for that receiver, pack them all in
- * one parcel. The members take the receivers in turn, so that none does all the work.
+ * one bundle. The members take the receivers in turn, so that none does all the work.
  */
 #include <stdlib.h>
 
@@ -11,8 +11,8 @@
 
 /* What an alltoall in place holds aside at a time; it stays in the cache. */
 #define ASIDE_BYTES (256 * KIB)
-/* The largest block that goes in a parcel. A larger one is worth a get, which copies less. */
-#define PARCEL_BLOCK KIB
+/* The largest block that goes in a bundle. A larger one is worth a get, which copies less. */
+#define BUNDLE_BLOCK KIB
 
 /* Where a member of an alltoallv has put its block for one peer. */
 struct extent {
@@ -22,29 +22,29 @@ struct extent {
 
 #define PAYLOAD_EXTENTS ((int)(SLOT_PAYLOAD / sizeof(struct extent)))
 
-struct parcels {
+struct bundles {
 	struct roster roster;
 	char *bytes; /* room for one */
 };
 
-/* The members of another host, and the one that sends us their parcel. */
+/* The members of another host, and the one that sends us their bundle. */
 struct senders {
 	const int *ranks;
 	int count, relay;
 };
 
-static bool parcels_open(struct parcels *parcels, const struct team *team)
+static bool bundles_open(struct bundles *bundles, const struct team *team)
 {
-	parcels->bytes = roster_open(&parcels->roster, team) ?
-				 malloc(parcels->roster.largest_host * PARCEL_BLOCK) :
+	bundles->bytes = roster_open(&bundles->roster, team) ?
+				 malloc(bundles->roster.largest_host * BUNDLE_BLOCK) :
 				 NULL;
-	return parcels->bytes;
+	return bundles->bytes;
 }
 
-static void parcels_close(struct parcels *parcels)
+static void bundles_close(struct bundles *bundles)
 {
-	roster_close(&parcels->roster);
-	free(parcels->bytes);
+	roster_close(&bundles->roster);
+	free(bundles->bytes);
 }
 
 static bool is_relay_for(const struct team *team, int rank)
@@ -60,21 +60,21 @@ static struct senders senders_on(const struct team *team, const struct roster *r
 	return (struct senders){ ranks, count, ranks[team->rank % count] };
 }
 
-static void pack_blocks(const struct run *run, char *parcel, int rank)
+static void pack_blocks(const struct run *run, char *bundle, int rank)
 {
 	const char *block = run->args->source + rank * run->args->source_stride * run->size;
 	const struct team *team = run->team;
 
 	for (int i = 0; i < team->n_local; i++)
-		copy_bytes(parcel + i * run->bytes,
+		copy_bytes(bundle + i * run->bytes,
 			   team_address_on(team, block, team->local[i].rank), run->bytes);
 }
 
-static int swap_parcels(struct run *run, const struct parcels *parcels)
+static int swap_bundles(struct run *run, const struct bundles *bundles)
 {
 	const struct collective *args = run->args;
 	const struct team *team = run->team;
-	char *parcel = parcels->bytes;
+	char *bundle = bundles->bytes;
 	int error = 0;
 
 	for (int i = 1; i < team->size && !error; i++) {
@@ -82,34 +82,34 @@ static int swap_parcels(struct run *run, const struct parcels *parcels)
 
 		if (!is_relay_for(team, rank))
 			continue;
-		pack_blocks(run, parcel, rank);
-		error = hosts_send(run, rank, parcel, team->n_local * run->bytes);
+		pack_blocks(run, bundle, rank);
+		error = hosts_send(run, rank, bundle, team->n_local * run->bytes);
 	}
-	pack_blocks(run, parcel, team->rank);
+	pack_blocks(run, bundle, team->rank);
 	/* After this nobody reads a source, so a call in place may overwrite it. */
 	error = error ?: run_meet_host(run);
 	for (int i = 0; i < team->n_hosts && !error; i++) {
 		struct senders from =
-			senders_on(team, &parcels->roster, (team->host_rank + i) % team->n_hosts);
+			senders_on(team, &bundles->roster, (team->host_rank + i) % team->n_hosts);
 
 		if (i)
-			error = hosts_receive(run, from.relay, parcel, from.count * run->bytes);
+			error = hosts_receive(run, from.relay, bundle, from.count * run->bytes);
 		for (int k = 0; k < from.count && !error; k++)
 			if (from.ranks[k] != team->rank || !args->skip_own)
 				copy_bytes(args->dest +
 						   from.ranks[k] * args->dest_stride * run->size,
-					   parcel + k * run->bytes, run->bytes);
+					   bundle + k * run->bytes, run->bytes);
 	}
 	return error;
 }
 
-static NOINLINE int exchange_parcels(struct run *run)
+static NOINLINE int exchange_bundles(struct run *run)
 {
-	struct parcels parcels;
-	int error = parcels_open(&parcels, run->team) ? swap_parcels(run, &parcels) :
+	struct bundles bundles;
+	int error = bundles_open(&bundles, run->team) ? swap_bundles(run, &bundles) :
 							run_out_of_memory(run);
 
-	parcels_close(&parcels);
+	bundles_close(&bundles);
 	return error;
 }
 
@@ -169,8 +169,8 @@ int run_alltoall(struct run *run)
 	if (run->team->size * run->bytes <= run_swap_limit(run) && !run_spans_hosts(run) &&
 	    run_is_packed(run))
 		return exchange_payloads(run);
-	if (run_spans_hosts(run) && run->bytes <= PARCEL_BLOCK)
-		return exchange_parcels(run);
+	if (run_spans_hosts(run) && run->bytes <= BUNDLE_BLOCK)
+		return exchange_bundles(run);
 	if (args->in_place)
 		return exchange_in_place(run);
 	return run_meet_host(run) ?:
@@ -187,10 +187,10 @@ static struct extent extent_for(const struct run *run, int rank)
 				blocks->counts[rank] };
 }
 
-/* How much of a block between hosts goes in the parcel: all or nothing. */
-static size_t parcelled_bytes(const struct run *run, const struct extent *extent)
+/* How much of a block between hosts goes in the bundle: all or nothing. */
+static size_t bundled_bytes(const struct run *run, const struct extent *extent)
 {
-	return extent->count <= PARCEL_BLOCK / run->size ? extent->count * run->size : 0;
+	return extent->count <= BUNDLE_BLOCK / run->size ? extent->count * run->size : 0;
 }
 
 static const struct extent *extent_from(const struct team *team, int i, int rank)
@@ -199,56 +199,56 @@ static const struct extent *extent_from(const struct team *team, int i, int rank
 }
 
 /* This host's extents for @rank, which the last round has brought, and then its small blocks. */
-static int send_varying(const struct run *run, char *parcel, int rank)
+static int send_varying(const struct run *run, char *bundle, int rank)
 {
 	const struct team *team = run->team;
 	size_t size = 0;
 	int error;
 
 	for (int i = 0; i < team->n_local; i++)
-		((struct extent *)parcel)[i] = *extent_from(team, i, rank);
-	error = hosts_send(run, rank, parcel, team->n_local * sizeof(struct extent));
+		((struct extent *)bundle)[i] = *extent_from(team, i, rank);
+	error = hosts_send(run, rank, bundle, team->n_local * sizeof(struct extent));
 	for (int i = 0; i < team->n_local; i++) {
 		const struct extent *extent = extent_from(team, i, rank);
-		size_t bytes = parcelled_bytes(run, extent);
+		size_t bytes = bundled_bytes(run, extent);
 
 		if (bytes)
-			copy_bytes(parcel + size,
+			copy_bytes(bundle + size,
 				   team_address_on(team,
 						   team->instance->own_heap + extent->heap_offset,
 						   team->local[i].rank),
 				   bytes);
 		size += bytes;
 	}
-	return error ?: hosts_send(run, rank, parcel, size);
+	return error ?: hosts_send(run, rank, bundle, size);
 }
 
-static int receive_varying(const struct run *run, char *parcel, struct senders from,
+static int receive_varying(const struct run *run, char *bundle, struct senders from,
 			   struct extent *extents)
 {
 	const struct blocks *blocks = &run->args->dest_blocks;
-	int error = hosts_receive(run, from.relay, parcel, from.count * sizeof(*extents));
+	int error = hosts_receive(run, from.relay, bundle, from.count * sizeof(*extents));
 	size_t size = 0;
 
 	for (int i = 0; i < from.count && !error; i++) {
-		extents[from.ranks[i]] = ((struct extent *)parcel)[i];
-		size += parcelled_bytes(run, &extents[from.ranks[i]]);
+		extents[from.ranks[i]] = ((struct extent *)bundle)[i];
+		size += bundled_bytes(run, &extents[from.ranks[i]]);
 	}
-	error = error ?: hosts_receive(run, from.relay, parcel, size);
+	error = error ?: hosts_receive(run, from.relay, bundle, size);
 	for (int i = 0; i < from.count && !error; i++) {
 		int rank = from.ranks[i];
-		size_t bytes = parcelled_bytes(run, &extents[rank]);
+		size_t bytes = bundled_bytes(run, &extents[rank]);
 
 		if (bytes && extents[rank].count == blocks->counts[rank])
-			copy_bytes(run->args->dest + blocks->offsets[rank] * run->size, parcel,
+			copy_bytes(run->args->dest + blocks->offsets[rank] * run->size, bundle,
 				   bytes);
-		parcel += bytes;
+		bundle += bytes;
 	}
 	return error;
 }
 
-/* @parcel is needed only if there are other hosts. */
-static int send_extents(struct run *run, struct extent *extents, char *parcel)
+/* @bundle is needed only if there are other hosts. */
+static int send_extents(struct run *run, struct extent *extents, char *bundle)
 {
 	const struct team *team = run->team;
 	int error = 0;
@@ -263,25 +263,25 @@ static int send_extents(struct run *run, struct extent *extents, char *parcel)
 		for (int i = 0;
 		     first <= team->rank && team->rank < end && i < team->n_local && !error; i++)
 			extents[team->local[i].rank] = *extent_from(team, i, team->rank);
-		for (int rank = first; parcel && rank < end && !error; rank++)
+		for (int rank = first; bundle && rank < end && !error; rank++)
 			if (is_relay_for(team, rank))
-				error = send_varying(run, parcel, rank);
+				error = send_varying(run, bundle, rank);
 	}
 	return error;
 }
 
-static int swap_varying_parcels(struct run *run, struct extent *extents)
+static int swap_varying_bundles(struct run *run, struct extent *extents)
 {
 	const struct team *team = run->team;
-	struct parcels parcels;
-	int error = parcels_open(&parcels, team) ? send_extents(run, extents, parcels.bytes) :
+	struct bundles bundles;
+	int error = bundles_open(&bundles, team) ? send_extents(run, extents, bundles.bytes) :
 						   run_out_of_memory(run);
 
-	for (int host = 0; parcels.bytes && host < team->n_hosts && !error; host++)
+	for (int host = 0; bundles.bytes && host < team->n_hosts && !error; host++)
 		if (host != team->host_rank)
-			error = receive_varying(run, parcels.bytes,
-						senders_on(team, &parcels.roster, host), extents);
-	parcels_close(&parcels);
+			error = receive_varying(run, bundles.bytes,
+						senders_on(team, &bundles.roster, host), extents);
+	bundles_close(&bundles);
 	return error;
 }
 
@@ -304,7 +304,7 @@ static int exchange_varying(struct run *run, struct extent *extents)
 {
 	const struct blocks *blocks = &run->args->dest_blocks;
 	const struct team *team = run->team;
-	int error = run_spans_hosts(run) ? swap_varying_parcels(run, extents) :
+	int error = run_spans_hosts(run) ? swap_varying_bundles(run, extents) :
 					   send_extents(run, extents, NULL);
 	int wrong = -1;
 
@@ -314,7 +314,7 @@ static int exchange_varying(struct run *run, struct extent *extents)
 		if (extents[rank].count != blocks->counts[rank])
 			wrong = rank;
 		else if (extents[rank].count &&
-			 (team_is_on_host(team, rank) || !parcelled_bytes(run, &extents[rank])))
+			 (team_is_on_host(team, rank) || !bundled_bytes(run, &extents[rank])))
 			error = run_fetch(run, run->args->dest + blocks->offsets[rank] * run->size,
 					  team->instance->own_heap + extents[rank].heap_offset,
 					  extents[rank].count * run->size, rank);

@@ -11,7 +11,7 @@ CFLAGS += -I$(TOP)/lib
 LDLIBS += $(LINK_ACLSHMEM)
 
 RUN_native := parser one_host.sh many_hosts.sh launchers.sh library.sh scale.sh
-RUN_asan := parser ONLY_CASE=transport:many_hosts.sh ONLY_CASE=parcel:scale.sh
+RUN_asan := parser ONLY_CASE=transport:many_hosts.sh ONLY_CASE=bundle:scale.sh
 RUN_slow := SUITE=collective:library.sh SUITE=collective:LAYOUT=0,1,0,2,0:library.sh \
 	SUITE=collective:LAYOUT=0,0,0:ACLSHMEM_ENGINE=roce:library.sh HOSTS=17:scale.sh soft_roce.sh
 

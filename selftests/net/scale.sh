@@ -47,10 +47,10 @@ sent_by_each() {
 
 # On 2 hosts of 3 PEs, each PE is the relay for one of the other host. A leader also has the rounds:
 # CALL's own, 10 times, and those of two callocs and finalize.
-each_PE_gets_one_parcel_from_each_host() {
-	local messages=() endpoints=() parcels=$((10 * $2)) leader=$((10 * $2 + 10 * $3 + 3))
+each_PE_gets_one_bundle_from_each_host() {
+	local messages=() endpoints=() bundles=$((10 * $2)) leader=$((10 * $2 + 10 * $3 + 3))
 
-	count 2 3 "$1" 10 && sent_by_each $leader $parcels $parcels $leader $parcels $parcels
+	count 2 3 "$1" 10 && sent_by_each $leader $bundles $bundles $leader $bundles $bundles
 }
 
 # Two PEs of one host. The last two arguments are the messages that each sends in a call.
@@ -74,8 +74,8 @@ PEs_meet() {
 try a_barrier_takes_log2_of_hosts_messages 2 1
 try a_barrier_takes_log2_of_hosts_messages 5 3
 [ "$HOSTS" -lt 17 ] || try a_barrier_takes_log2_of_hosts_messages 17 5
-try each_PE_gets_one_parcel_from_each_host alltoall 1 1
-try each_PE_gets_one_parcel_from_each_host alltoallv 2 2
+try each_PE_gets_one_bundle_from_each_host alltoall 1 1
+try each_PE_gets_one_bundle_from_each_host alltoallv 2 2
 try roce_engine_carries barriers 1 1
 try roce_engine_carries reduce 2 2
 try roce_engine_carries broadcast 1 2
