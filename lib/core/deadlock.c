@@ -18,8 +18,6 @@
 #include "core/stream.h"
 
 #define EPOCHS (1U << 18)
-/* About a second, so that ordinary waits send nothing. */
-#define CHECKS_BEFORE_ASKING 20
 
 union edge {
 	uint64_t bits;
@@ -36,7 +34,7 @@ _Static_assert(ACLSHMEM_MAX_PES <= 1 << 14, "an edge can name any PE");
 
 static union edge far_edge_of(const struct stuck *stuck, int pe)
 {
-	if (stuck->checks < CHECKS_BEFORE_ASKING)
+	if (!stuck->may_ask)
 		return (union edge){ 0 };
 	return (union edge){ .bits = remote_report(stuck->team->instance, pe, 0).stuck };
 }
@@ -124,7 +122,7 @@ int deadlock_blame(const struct instance *instance, int pe, struct verdict *verd
 
 int deadlock_check_far(struct stuck *stuck, int pe, struct verdict *verdict)
 {
-	stuck->checks += stuck->checks < CHECKS_BEFORE_ASKING;
+	stuck->may_ask = remote_may_ask(&stuck->checks);
 	return find_cycle(stuck, pe, verdict);
 }
 

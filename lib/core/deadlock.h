@@ -14,6 +14,7 @@ struct stuck {
 	bool timed; /* it will end by itself, so it is in no deadlock */
 	uint32_t epoch;
 	int checks;
+	bool may_ask; /* other hosts */
 };
 
 /*

@@ -76,7 +76,8 @@ static void on_message(void *context, const char *bytes, size_t size, struct ucx
 	}
 }
 
-bool remote_progress(struct remote *remote)
+/* Under the lock. Returns whether there was traffic. */
+static bool remote_progress(struct remote *remote)
 {
 	if (remote->frozen || !remote->ucx->progress(remote->port))
 		return false;

@@ -58,6 +58,18 @@ static inline struct report report_read(const struct pe_record *record)
 	return (struct report){ record->stuck, view, record->wait_epoch };
 }
 
+/*
+ * Counts a wait's checks from 0, and turns true after about a second. By then an ordinary wait has
+ * ended with no question asked, and so has a job that is failing.
+ */
+static inline bool remote_may_ask(int *checks)
+{
+	if (*checks == 20)
+		return true;
+	++*checks;
+	return false;
+}
+
 /* These four are for a wait's periodic check, and never block. */
 
 /* Looks for lost PEs, if no news of them can come any more. */

@@ -160,8 +160,6 @@ static inline bool contact_works(const struct contact *contact)
 
 /* For the exit path, where this thread may hold the lock already. */
 bool remote_lock_briefly(struct remote *remote);
-/* Under the lock. Returns whether there was traffic. */
-bool remote_progress(struct remote *remote);
 /* Under the lock: progresses until @counter is 0, and returns false if @deadline came first. */
 bool remote_drain(struct remote *remote, struct ucx_counter *counter, uint64_t deadline);
 /* Tells the progress thread that UCX has work left which no event may announce. */

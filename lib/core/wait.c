@@ -152,9 +152,10 @@ int wait_fail(struct instance *instance, unsigned int flags, int code, int culpr
 struct notices {
 	struct status_slot *slot;
 	uint32_t epoch;
+	int checks_since_exit;
 };
 
-static uint64_t view_after_exit(struct wait *wait, uint32_t *epoch)
+static uint64_t view_after_exit(struct wait *wait, struct notices *notices)
 {
 	struct instance *instance = wait->instance;
 
@@ -162,14 +163,16 @@ static uint64_t view_after_exit(struct wait *wait, uint32_t *epoch)
 	    liveness_find(instance, FATE_EXITED) < 0 || !wait_is_only_thread() ||
 	    !queue_is_idle(instance))
 		return 0;
-	return standstill_view(instance, epoch);
+	if (instance->remote && !remote_may_ask(&notices->checks_since_exit))
+		return 0;
+	return standstill_view(instance, &notices->epoch);
 }
 
 /* Returns 0 to go on waiting, 1 if the wait has become ready, or an error. */
 static int check(struct wait *wait, struct notices *notices, uint64_t began, bool expired)
 {
 	struct verdict verdict = { .pe = -1 };
-	uint64_t view = view_after_exit(wait, &notices->epoch);
+	uint64_t view = view_after_exit(wait, notices);
 	int code = judge(wait, &verdict);
 	struct text message = { 0 };
 

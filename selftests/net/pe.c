@@ -167,7 +167,7 @@ static void on_error(int code, const char *message, void *unused)
 	printf("handler: %d %s\n", code, message);
 }
 
-static void survive(void)
+static void survive(int *word, int me, int n_pes)
 {
 	int failed[8], count;
 
@@ -175,6 +175,12 @@ static void survive(void)
 	count = aclshmemx_failed_pes(failed, 8);
 	require(count > 0, "a failed PE");
 	printf("%d failed, first PE %d\n", count, failed[0]);
+	/* The survivors still reach each other, and none leaves before all have counted. */
+	for (int pe = 0; pe < n_pes; pe++)
+		if (pe != special && pe != me)
+			aclshmem_int32_atomic_inc(word, pe);
+	while (__atomic_load_n(word, __ATOMIC_RELAXED) < n_pes - 2)
+		usleep(1000);
 }
 
 /* PE 0 and the last wait for each other in barriers of two teams, through all the PEs between. */
@@ -201,7 +207,7 @@ static void pass_token(int *word, int me, int n_pes)
 
 	if (me != first)
 		aclshmem_int32_wait_until(word, ACLSHMEM_CMP_EQ, 1);
-	usleep(1200000);
+	usleep(1500000);
 	aclshmem_int32_p(word, 1, next);
 	aclshmem_int32_wait_until(word, ACLSHMEM_CMP_EQ, 1);
 	puts("had the token");
@@ -300,7 +306,7 @@ static void act(const char *action)
 	} else if (!strcmp(action, "survive")) {
 		if (me == special)
 			pause();
-		survive();
+		survive(word, me, aclshmem_n_pes());
 	} else if (!strcmp(action, "poke") && !aclshmem_ptr(word, special)) {
 		for (;;)
 			aclshmem_int32_atomic_fetch_add(word, 1, special);
