@@ -381,14 +381,16 @@ static int follow(struct round *round)
 			  .instance = team->instance,
 			  .flags = round->flags | WAIT_KNOWS_ITS_PES,
 			  .timeout = round->timeout,
-			  .event = team_event(team),
 			  .ready = is_released,
 			  .describe = describe_release,
 			  .hopeless = release_is_hopeless },
 		.stuck = stuck_in(round, withholds_release),
 	};
-	int error = round_on_host(round) ?: wait_until_ready(&release.wait);
+	int error = round_on_host(round);
 
+	/* Only now, since it depends on the round's number. */
+	release.wait.event = team_event(team);
+	error = error ?: wait_until_ready(&release.wait);
 	deadlock_leave(&release.stuck);
 	/* The leader writes it again only after we have arrived at the next round. */
 	if (!error)

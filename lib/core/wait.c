@@ -159,7 +159,7 @@ static uint64_t view_after_exit(struct wait *wait, struct notices *notices)
 {
 	struct instance *instance = wait->instance;
 
-	if (wait_has(wait, WAIT_IN_PROCESS) || wait_has(wait, WAIT_TIMED) || instance->remote ||
+	if (wait_has(wait, WAIT_IN_PROCESS) || wait_has(wait, WAIT_TIMED) ||
 	    liveness_find(instance, FATE_EXITED) < 0 || !wait_is_only_thread() ||
 	    !queue_is_idle(instance))
 		return 0;
