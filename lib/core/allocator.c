@@ -207,7 +207,7 @@ int allocator_init(struct allocator *allocator, size_t offset, size_t size, bool
 }
 
 FLATTEN int allocator_take(struct allocator *allocator, size_t bytes, size_t alignment,
-		   struct block **result)
+			   struct block **result)
 {
 	size_t size = roundup(bytes, ALLOCATOR_UNIT), lead;
 	struct block *block;

@@ -138,7 +138,6 @@ void summary_merge(struct summary *summary, const struct summary *other)
 		summary->high_pe = other->high_pe;
 	}
 	summary->failed_pe = MAX(summary->failed_pe, other->failed_pe);
-	summary->error = MIN(summary->error, other->error);
 }
 
 /* Field by field: a returned struct is copied with wide loads, which stall on the stores. */
@@ -147,7 +146,6 @@ static void summarise_one(struct summary *summary, uint64_t word, int pe)
 	summary->low = summary->high = word & VALUE_MASK;
 	summary->low_pe = summary->high_pe = pe;
 	summary->failed_pe = word & FAILED ? pe : -1;
-	summary->error = 0;
 }
 
 static COLD void summarise_each(struct round *round)

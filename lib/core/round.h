@@ -40,7 +40,6 @@ struct summary {
 	uint64_t low, high; /* of kind << ROUND_ARG_BITS | arg */
 	int32_t low_pe, high_pe; /* the lowest world rank that brought each */
 	int32_t failed_pe; /* the highest world rank that failed, or -1 */
-	int32_t error; /* why the other hosts could not be heard, or 0 */
 };
 
 struct round {
