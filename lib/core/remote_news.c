@@ -9,6 +9,7 @@
 #define BATCH 128
 /* How long a PE that is done waits for its last messages to arrive. */
 #define DELIVERY_TIME (30 * NS_PER_SECOND)
+#define DELIVERY_TIME_AFTER_FAILURE (500 * NS_PER_MS)
 
 enum {
 	NEWS_FATE = NEWS_OWN_KINDS,
@@ -113,18 +114,27 @@ int remote_relay(struct instance *instance)
 			       &(struct news_desk){ hear, tell_changes, instance });
 }
 
-/* A PE that is gone must have done its part: news of it travels by another way than its data. */
-static void deliver_last_messages(struct remote *remote)
+static bool may_be_sending(const struct contact *contact)
 {
-	uint64_t deadline = clock_now() + DELIVERY_TIME;
+	return contact->mailed || contact->pings || contact->last > contact->done ||
+	       contact->next_inquiry == NO_DEADLINE;
+}
+
+/*
+ * A PE that is gone must have done its part: news of it travels by another way than its data. Nor
+ * may it leave in the middle of a first contact, at which UCX 1.13 over TCP aborts the other PE.
+ */
+static void deliver_last_messages(struct remote *remote, uint64_t patience)
+{
+	uint64_t deadline = clock_now() + patience;
 
 	if (!remote_lock_briefly(remote))
 		return;
-	for (int pe = 0; pe < remote->instance->n_pes; pe++) {
+	for (int pe = 0; pe < remote->instance->n_pes && clock_now() < deadline; pe++) {
 		struct contact *contact = remote->contacts[pe];
 
-		if (!contact || !contact_works(contact) ||
-		    !(contact->mailed || contact->pings || contact->last > contact->done))
+		if (!contact || !contact_works(contact) || !may_be_sending(contact) ||
+		    liveness_fate(remote->instance, pe) >= FATE_LEFT)
 			continue;
 		contact->mailed = false;
 		remote->ucx->flush(contact->endpoint, &contact->flushing);
@@ -138,8 +148,8 @@ static void deliver_last_messages(struct remote *remote)
 
 void remote_announce(struct instance *instance, enum fate fate, int cause)
 {
-	if (fate <= FATE_EXITED)
-		deliver_last_messages(instance->remote);
+	deliver_last_messages(instance->remote,
+			      fate <= FATE_EXITED ? DELIVERY_TIME : DELIVERY_TIME_AFTER_FAILURE);
 	if (fate == FATE_LEAVING || instance->job->hub != instance->my_pe)
 		return;
 	/* A normal finalize tells nothing of each PE: that would be PEs times hosts messages. */

@@ -7,7 +7,8 @@
 . ./tap.sh
 
 IFS=', ' read -ra layout <<<"${LAYOUT:-0,0,1,1}"
-make_hosts $(($(printf "%s\n" "${layout[@]}" | sort -n | tail -n 1) + 1)) || skip_all 'needs veth and bridge devices'
+# The switch is up only with a second host on it.
+make_hosts $(($(printf "%s\n" 1 "${layout[@]}" | sort -n | tail -n 1) + 1)) || skip_all 'needs veth and bridge devices'
 
 passes() {
 	local -x WORLD_SIZE=${#layout[@]} MASTER_ADDR=10.9.0.1 MASTER_PORT=29500 RANK

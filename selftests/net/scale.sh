@@ -50,7 +50,8 @@ sent_by_each() {
 each_PE_gets_one_bundle_from_each_host() {
 	local messages=() endpoints=() bundles=$((10 * $2)) leader=$((10 * $2 + 10 * $3 + 3))
 
-	count 2 3 "$1" 10 && sent_by_each $leader $bundles $bundles $leader $bundles $bundles
+	count 2 3 "$1" 10 &&
+		sent_by_each "$leader" "$bundles" "$bundles" "$leader" "$bundles" "$bundles"
 }
 
 # Two PEs of one host. The last two arguments are the messages that each sends in a call.
