@@ -156,7 +156,8 @@ static void hold_queues(struct bench *bench)
 	if (sched_setaffinity(0, sizeof(cpus), &cpus))
 		err(1, "sched_setaffinity");
 	for (uint64_t i = 0; i < HELD_QUEUES; i++) {
-		check(queue_open(&queue, bench->pe, 1), "create a queue");
+		if (queue_open(&queue, bench->pe, 1) || !queue.ring)
+			errx(1, "cannot create %d queues", HELD_QUEUES);
 		queue_push(&queue, sqe_wait(in_heap(1, 8 * i), 1));
 		check(queue_submit(&queue), "doorbell");
 		close(queue.fd);

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
+#include "dma/mock.h"
 #include "fixture.h"
 
 #define MANY_JOBS 1000
@@ -378,6 +379,40 @@ DRIVER_TEST(a_job_s_life_is_announced)
 	EXPECT_EQ(getpid(), A(&client.records[1], PID));
 	EXPECT_EQ(ACLSHMEM_CMD_JOB_END, client.records[2].command);
 	EXPECT_EQ(77, A(&client.records[2], CPU_BYTES));
+}
+
+DRIVER_TEST(a_channel_s_faults_are_announced_and_listed)
+{
+	const struct aclshmem_sqe copy =
+		SQE(COPY, .flags = ACLSHMEM_SQE_PREFER_DMA, .dst = in_heap(1, 0), .length = KIB);
+	struct client events, client;
+
+	if (!getenv("VM_MODULES"))
+		SKIP(return, "needs the mock DMA provider");
+	connect_client(&client);
+	connect_client(&events);
+	ASSERT_EQ(0, subscribe(&events));
+	ASSERT_EQ(0, mock_load("channels=1 fail_every=2"));
+	EXPECT_EQ(0, queue_run(&self->queue, copy).result);
+	EXPECT_EQ(-EIO, queue_run(&self->queue, copy).result);
+	EXPECT_TRUE(eventually(drain(&events) == 1));
+
+	EXPECT_EQ(0, queue_reset(&self->queue));
+	EXPECT_EQ(0, mock_set("stall", 1));
+	EXPECT_EQ(0, set(&client, "dma_timeout_ms", 100));
+	EXPECT_EQ(-ETIMEDOUT, queue_run(&self->queue, copy).result);
+	EXPECT_TRUE(eventually(drain(&events) == 2));
+	EXPECT_EQ(2, dump(&client, ACLSHMEM_CMD_ENGINE_GET, 0));
+	EXPECT_EQ(0, mock_unload());
+
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(ACLSHMEM_CMD_ENGINE_FAULT, events.records[i].command);
+		EXPECT_EQ(i ? ETIMEDOUT : EIO, A(&events.records[i], ERRNO));
+		EXPECT_EQ(A(&client.records[1], ENGINE_ID), A(&events.records[i], ENGINE_ID));
+	}
+	EXPECT_EQ(ACLSHMEM_ENGINE_STATE_RETIRED, A(&client.records[1], ENGINE_STATE));
+	EXPECT_EQ(KIB, A(&client.records[1], BYTES));
+	EXPECT_EQ(2, A(&client.records[1], ERRORS));
 }
 
 DRIVER_TEST(events_stay_out_of_other_network_namespaces)
