@@ -14,7 +14,7 @@
 #include "core/window.h"
 
 /* The most that an operation waits for a target which has just gone from waiting to computing. */
-#define PARK_TIME (500 * NS_PER_US)
+#define PARK_TIME NS_PER_MS
 /* Not all of UCX's timers have a descriptor. */
 #define IDLE_PERIOD_MS 100
 
@@ -109,7 +109,7 @@ static void keep_parked(struct remote *remote, uint64_t now)
 {
 	uint64_t until = remote->parked_until;
 
-	if (until && until < now + PARK_TIME / 4 &&
+	if (until && until < now + PARK_TIME / 2 &&
 	    atomic_compare_exchange_strong(&remote->parked_until, &until, now + PARK_TIME))
 		set_alarm(remote, now + PARK_TIME);
 }

@@ -393,7 +393,7 @@ int remote_transfer(struct instance *instance, const struct transfer *transfer)
 	bool in_burst = clock_now() - remote->last_post < BURST_GAP;
 	int error = run_transfer(instance, transfer);
 
-	if (in_burst && ++remote->burst % BURST_POLL == 0)
+	if (in_burst && (transfer->row_bytes > PACKED_MAX || ++remote->burst % BURST_POLL == 0))
 		remote_poll(remote, clock_now());
 	atomic_store_explicit(&remote->last_post, clock_now(), memory_order_relaxed);
 	return error;

@@ -14,6 +14,7 @@
 /* Half the size from which we let UCX pin a buffer, in place of copying it. */
 #define MOST_UNPINNED 8192
 #define PIN_THRESHOLD "16384"
+#define TCP_SEGMENT "256K"
 
 #define NO_TRANSPORT                                                                                     \
 	"UCX has no RDMA device to use. Set UCX_TLS=tcp to use TCP instead, on a trusted network only: " \
@@ -123,11 +124,11 @@ static ucs_status_t tune_tcp(ucp_config_t *config)
 	/* A blocking connect to a host that is cut off would stop all else for minutes. */
 	ucs_status_t status = suggest(config, "TCP_", "CONN_NB", "y");
 
-	/* A put is acknowledged segment by segment. The receive size is 64K unless changed. */
-	return status ?:
-		       getenv("UCX_TCP_RX_SEG_SIZE") ?
-		       UCS_OK :
-		       suggest(config, "TCP_", "TX_SEG_SIZE", "64K");
+	/* A put is acknowledged segment by segment. No segment may exceed the receiver's size. */
+	if (getenv("UCX_TCP_RX_SEG_SIZE"))
+		return status;
+	status = status ?: suggest(config, "TCP_", "RX_SEG_SIZE", TCP_SEGMENT);
+	return status ?: suggest(config, "TCP_", "TX_SEG_SIZE", TCP_SEGMENT);
 }
 
 static int open_context(struct ucx_port *port, struct ucx_info *info, struct text *why)
