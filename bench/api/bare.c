@@ -125,7 +125,7 @@ void sym_barrier(void)
 	__atomic_store_n(&barriers[bare_me], ++done, __ATOMIC_RELEASE);
 	for (int pe = 0; pe < bare_pes; pe++)
 		while (__atomic_load_n(&barriers[pe], __ATOMIC_ACQUIRE) < done)
-			bare_pause();
+			bare_pause(false);
 }
 
 static void add_floats(float *restrict dst, const float *restrict src, size_t count)

@@ -81,10 +81,13 @@ static inline void sym_put_signal(void *dst, const void *src, size_t bytes, int3
 	__atomic_store_n(BARE_AT(signal, pe), value, __ATOMIC_RELEASE);
 }
 
-static inline void bare_pause(void)
+/* The quickest turn differs between a line that has one writer and a line that has several. */
+static inline void bare_pause(bool one_writer)
 {
 	if (bare_crowded)
 		sched_yield();
+	else if (one_writer)
+		cpu_await_load();
 	else
 		cpu_relax();
 }
@@ -92,7 +95,7 @@ static inline void bare_pause(void)
 #define sym_wait(flag, value)                                              \
 	do {                                                               \
 		while (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != (value)) \
-			bare_pause();                                      \
+			bare_pause(true);                                  \
 	} while (0)
 #define sym_wait_signal sym_wait
 

@@ -50,4 +50,15 @@ static inline void cpu_relax(void)
 #endif
 }
 
+/*
+ * A shorter turn. It keeps the CPU from queueing up later looks, which it would have to throw away
+ * when the word changes.
+ */
+static inline void cpu_await_load(void)
+{
+#ifdef __x86_64__
+	__builtin_ia32_lfence();
+#endif
+}
+
 #endif

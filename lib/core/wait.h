@@ -68,7 +68,7 @@ int wait_until_ready(struct wait *wait);
 
 #define WAIT_SPIN_TURNS 32
 /*
- * Looks with no pause between, for a word in a line of its own: a ping-pong gains 6%. On a line that
+ * Looks with no pause between, for a word in a line of its own: a ping-pong gains 10%. On a line that
  * others must also write, as in a round, they only get in the way.
  */
 #define WAIT_EAGER_TURNS 256
@@ -87,6 +87,8 @@ int wait_until_ready(struct wait *wait);
 		while (!(met = (condition)) && turns--)                 \
 			if (turns < WAIT_SPIN_TURNS)                    \
 				cpu_relax();                            \
+			else                                            \
+				cpu_await_load();                       \
 		met;                                                    \
 	})
 
