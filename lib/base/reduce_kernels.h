@@ -86,6 +86,16 @@ SHARED words load_last(const char *array, size_t at, size_t n, enum scalar_type 
 
 	if (n * size == sizeof(words))
 		return load(array + at * size, type);
+	/* A vector that is put together in memory is slow to load, so the commonest sizes are not. */
+	if (n * size == 4 || n * size == 8) {
+		uint32_t first, last;
+		words ends;
+
+		memcpy(&first, array + at * size, sizeof(first));
+		memcpy(&last, array + (at + n) * size - sizeof(last), sizeof(last));
+		ends = (words){ first, last };
+		return load(&ends, type);
+	}
 	memcpy(&bytes, array + at * size, n * size);
 	return load(&bytes, type);
 }

@@ -166,8 +166,9 @@ int run_alltoall(struct run *run)
 {
 	const struct collective *args = run->args;
 
-	if (run->team->size * run->bytes <= run_swap_limit(run) && !run_spans_hosts(run) &&
-	    run_is_packed(run))
+	/* Every byte is then copied twice, so a parcel pays only up to half its size. */
+	if (run->team->size * run->bytes <= MAX(SLOT_PAYLOAD, run_swap_limit(run) / 2) &&
+	    !run_spans_hosts(run) && run_is_packed(run))
 		return exchange_payloads(run);
 	if (run_spans_hosts(run) && run->bytes <= BUNDLE_BLOCK)
 		return exchange_bundles(run);

@@ -233,6 +233,7 @@ static inline bool line_is_all(_Atomic uint64_t (*line)[2], int members, int tur
 	return !differences;
 }
 
+/* These two return whether all members soon came, with the same word. */
 static inline bool meet_by_words(const struct team *team, uint64_t word)
 {
 	_Atomic uint64_t(*line)[2] = team->local[0].slot->arrivals;
@@ -259,7 +260,7 @@ static inline bool meet_by_stamps(const struct round *round, uint64_t word, uint
 	return true;
 }
 
-/* Whether the two above apply. A line whose owner has let go of it may serve another team. */
+/* Whether those apply. A line whose owner has let go of it may serve another team. */
 static inline bool can_meet_quickly(const struct team *team)
 {
 	return team->n_local <= SLOT_ARRIVALS && !team->instance->crowded &&
@@ -275,11 +276,12 @@ int round_on_host(struct round *round)
 {
 	struct team *team = round->team;
 	uint64_t word = start_round(team, round->kind) | (round->failed ? FAILED : 0) | round->arg;
+	bool may_differ = round->failed || (round->arg && !round->describe_arg);
 	uint64_t stamp = 0;
 	bool met;
 
 	summarise_one(&round->summary, word, team->local[0].pe);
-	if (unlikely(round->failed || !can_meet_quickly(team)))
+	if (unlikely(may_differ || !can_meet_quickly(team)))
 		return await_arrivals(round, word, 0);
 	if (round->payload_bytes) {
 		/* Letters are never cleared, so a stamp tells this round and team from all others. */
