@@ -178,7 +178,8 @@ static inline void store_word(const struct team *team, uint64_t word)
 	atomic_store_explicit(word_of(team, team->local_rank), word, memory_order_release);
 }
 
-static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t stamp)
+/* Once we have @arrived, the others may finish the round, so it stands whatever they do next. */
+static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t stamp, bool arrived)
 {
 	struct team *team = round->team;
 	const bool crowded = team->instance->crowded;
@@ -202,7 +203,7 @@ static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t 
 	};
 	int error;
 
-	if (likely(member_has_team(&team->local[team->local_rank & -SLOT_ARRIVALS]))) {
+	if (arrived || member_has_team(&team->local[team->local_rank & -SLOT_ARRIVALS])) {
 		store_word(team, word);
 	} else {
 		arrival.wait.ready = never_ready;
@@ -282,7 +283,7 @@ int round_on_host(struct round *round)
 
 	summarise_one(&round->summary, word, team->local[0].pe);
 	if (unlikely(may_differ || !can_meet_quickly(team)))
-		return await_arrivals(round, word, 0);
+		return await_arrivals(round, word, 0, false);
 	if (round->payload_bytes) {
 		/* Letters are never cleared, so a stamp tells this round and team from all others. */
 		stamp = (word + team->round * 0x9e3779b97f4a7c15ULL + team->id * 0xd1b54a32d192ed03ULL) ?:
@@ -292,7 +293,7 @@ int round_on_host(struct round *round)
 		met = meet_by_words(team, word);
 	}
 	if (unlikely(!met))
-		return await_arrivals(round, word, stamp);
+		return await_arrivals(round, word, stamp, true);
 	event_wake_unfenced(team_event(team));
 	return 0;
 }
@@ -322,30 +323,32 @@ static COLD int report_mismatch(struct round *round)
 	return wait_fail(NULL, round->flags, ACLSHMEMX_MISMATCH, -1, message.chars);
 }
 
+static int judge_summary(struct round *round)
+{
+	return likely(round->summary.low == round->summary.high) ? 0 : report_mismatch(round);
+}
+
 FLATTEN int round_run(struct round *round)
 {
 	int error = likely(round->team->n_hosts == 1) ? round_on_host(round) : remote_round(round);
 
-	if (unlikely(error))
-		return error;
-	return likely(round->summary.low == round->summary.high) ? 0 : report_mismatch(round);
-}
-
-static int run_and_end(struct round *round)
-{
-	int error = round_run(round);
-
-	team_end(round->team);
-	return error;
+	return unlikely(error) ? error : judge_summary(round);
 }
 
 int round_run_alone(struct round *round)
 {
-	return team_begin(round) ?: run_and_end(round);
+	int error = team_begin(round);
+
+	if (unlikely(error))
+		return error;
+	error = round_run(round);
+	team_end(round->team);
+	return error;
 }
 
+/* @word is the one that the caller, holding the team, has @arrived with. */
 static NOINLINE int barrier_slowly(struct team *team, const char *call, uint64_t timeout,
-				   bool begun)
+				   bool arrived, uint64_t word)
 {
 	struct round round = {
 		.team = team,
@@ -354,20 +357,26 @@ static NOINLINE int barrier_slowly(struct team *team, const char *call, uint64_t
 		.flags = timeout ? WAIT_TIMED : 0,
 		.timeout = timeout,
 	};
+	int error;
 
-	return begun ? run_and_end(&round) : round_run_alone(&round);
+	if (!arrived)
+		return round_run_alone(&round);
+	error = await_arrivals(&round, word, 0, true) ?: judge_summary(&round);
+	team_end(team);
+	return error;
 }
 
 /* Filling in a struct round would take as long as all the rest. */
 FLATTEN int round_barrier(struct team *team, const char *call, uint64_t timeout)
 {
+	uint64_t word;
+
 	if (unlikely(team->broken || team->n_hosts > 1 || !can_meet_quickly(team) ||
 		     !biased_lock_try_favoured(&team->turn)))
-		return barrier_slowly(team, call, timeout, false);
-	if (unlikely(!meet_by_words(team, start_round(team, ROUND_BARRIER)))) {
-		team->round--; /* the slow way stores the same word again */
-		return barrier_slowly(team, call, timeout, true);
-	}
+		return barrier_slowly(team, call, timeout, false, 0);
+	word = start_round(team, ROUND_BARRIER);
+	if (unlikely(!meet_by_words(team, word)))
+		return barrier_slowly(team, call, timeout, true, word);
 	event_wake_unfenced(team_event(team));
 	team_end(team);
 	return 0;
