@@ -250,7 +250,7 @@ PE_TEST_FROM(2, a_pair_never_takes_an_earlier_payload)
 			CHECK_OK(aclshmem_int64_sum_reduce(pair, value, value, 1));
 			CHECK_EQ(*value, 2 * (i + repeat) + 1);
 			/* The round's number in a word comes round again. */
-			for (int barrier = 0; barrier < 15; barrier++)
+			for (int barrier = 0; barrier < 127; barrier++)
 				aclshmem_barrier(pair);
 		}
 		aclshmem_team_destroy(pair);

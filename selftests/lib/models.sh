@@ -31,9 +31,9 @@ fails_with() {
 }
 
 hang='invalid end state'
-check "barrier of 2 members, 5 rounds" holds barrier CPUS=2 ROUNDS=5
+check "barrier of 2 members, 6 rounds" holds barrier CPUS=2 ROUNDS=6
 check "barrier with stamps" holds barrier CPUS=2 ROUNDS=$((TEST_LARGE_MODELS ? 9 : 4)) STAMPS
-check "barrier of 3 members" holds barrier CPUS=3 ROUNDS=$((TEST_LARGE_MODELS ? 2 : 1))
+check "barrier of 3 members" holds barrier CPUS=3 ROUNDS=$((TEST_LARGE_MODELS ? 3 : 1))
 for fault in NO_MEMBARRIER NO_SECOND_LOOK ONE_WORD; do
 	check "barrier with $fault hangs" fails_with "$hang" barrier CPUS=2 ROUNDS=3 $fault
 done
