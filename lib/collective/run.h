@@ -51,7 +51,7 @@ static inline size_t run_swap_limit(const struct run *run)
 {
 	const struct instance *instance = run->team->instance;
 
-	return instance->crowded && instance->engine == ENGINE_AUTO &&
+	return instance_is_crowded(instance) && instance->engine == ENGINE_AUTO &&
 			       run->team == team_find(instance, ACLSHMEM_TEAM_WORLD) ?
 		       PARCEL_BYTES :
 		       SLOT_PAYLOAD;

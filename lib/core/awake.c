@@ -26,7 +26,7 @@ static THREAD_LOCAL uint64_t working_since;
 
 static bool is_crowded(const struct wait *wait)
 {
-	return !wait_has(wait, WAIT_IN_PROCESS) && wait->instance->crowded;
+	return !wait_has(wait, WAIT_IN_PROCESS) && instance_is_crowded(wait->instance);
 }
 
 static uint64_t time_for_others(const struct wait *wait)
@@ -39,7 +39,8 @@ static bool may_spin(struct wait *wait)
 {
 	if (wait_has(wait, WAIT_IN_PROCESS) || thread_instance)
 		return false;
-	return !wait->instance->crowded || (wait->may_keep_cpu && wait->may_keep_cpu(wait));
+	return !instance_is_crowded(wait->instance) ||
+	       (wait->may_keep_cpu && wait->may_keep_cpu(wait));
 }
 
 static bool spin(struct wait *wait)

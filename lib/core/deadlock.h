@@ -17,6 +17,15 @@ struct stuck {
 	bool may_ask; /* other hosts */
 };
 
+static inline struct stuck stuck_in(const struct round *round,
+				    bool (*missing)(const struct stuck *stuck, int i))
+{
+	return (struct stuck){ .team = round->team,
+			       .kind = round->kind,
+			       .missing = missing,
+			       .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED };
+}
+
 /*
  * The hopeless() of a wait for a team's members: an error if a missing one has ended, has destroyed
  * or given up the team, or waits in turn for the caller.

@@ -48,7 +48,6 @@ struct instance {
 	size_t offload_size; /* a non-blocking copy of this size goes to the queue */
 	bool check_blocks; /* ACLSHMEM_CHECK */
 	int pes_per_cpu; /* rounded up */
-	bool crowded; /* the host has more PEs than they have CPUs */
 	uint64_t control_timeout; /* nanoseconds, or NO_DEADLINE */
 	struct memory_limits memory;
 	atomic_bool troubled; /* a wait has failed, so later ones check at once */
@@ -78,6 +77,12 @@ static inline struct instance *instance_current(void)
 static inline bool instance_is_live(const struct instance *instance)
 {
 	return atomic_load_explicit(&instance->live, memory_order_acquire);
+}
+
+/* Whether the host has more PEs than they have CPUs. */
+static inline bool instance_is_crowded(const struct instance *instance)
+{
+	return instance->pes_per_cpu > 1;
 }
 
 /* Logs or raises, as @raise says, that @call came before init or after finalize. */

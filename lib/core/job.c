@@ -165,7 +165,6 @@ static int meet(struct instance *instance, const struct bootstrap_request *reque
 		return error;
 	}
 	instance->pes_per_cpu = control_pes_per_cpu(&instance->control);
-	instance->crowded = instance->pes_per_cpu > 1;
 	log_message(LOG_INFO, "joined %d PEs on the %s back end, with a heap of %zu bytes",
 		    instance->n_pes, instance->backend.ops->name, instance->heap_size);
 	return 0;

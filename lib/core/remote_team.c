@@ -226,15 +226,6 @@ static int receipt_is_hopeless(struct wait *wait, struct verdict *verdict)
 	return ACLSHMEMX_PEER_FAILED;
 }
 
-static struct stuck stuck_in(const struct round *round,
-			     typeof(((struct stuck *)0)->missing) missing)
-{
-	return (struct stuck){ .team = round->team,
-			       .kind = round->kind,
-			       .missing = missing,
-			       .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED };
-}
-
 static int receive_tagged(const struct round *round, int pe, uint64_t tag, void *bytes, size_t size)
 {
 	struct instance *instance = round->team->instance;

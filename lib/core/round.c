@@ -182,7 +182,7 @@ static inline void store_word(const struct team *team, uint64_t word)
 static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t stamp, bool arrived)
 {
 	struct team *team = round->team;
-	const bool crowded = team->instance->crowded;
+	const bool crowded = instance_is_crowded(team->instance);
 	struct arrival arrival = {
 		.wait = { .call = round->call,
 			  .instance = team->instance,
@@ -194,10 +194,7 @@ static NOINLINE int await_arrivals(struct round *round, uint64_t word, uint64_t 
 			  .describe = describe_arrival,
 			  .hopeless = arrival_is_hopeless,
 			  .may_keep_cpu = missing_run_elsewhere },
-		.stuck = { .team = team,
-			   .kind = round->kind,
-			   .missing = is_missing,
-			   .timed = (round->flags & WAIT_TIMED) == WAIT_TIMED },
+		.stuck = stuck_in(round, is_missing),
 		.word = word,
 		.stamp = stamp,
 	};
@@ -264,7 +261,7 @@ static inline bool meet_by_stamps(const struct round *round, uint64_t word, uint
 /* Whether those apply. A line whose owner has let go of it may serve another team. */
 static inline bool can_meet_quickly(const struct team *team)
 {
-	return team->n_local <= SLOT_ARRIVALS && !team->instance->crowded &&
+	return team->n_local <= SLOT_ARRIVALS && !instance_is_crowded(team->instance) &&
 	       member_has_team(&team->local[0]);
 }
 

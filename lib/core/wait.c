@@ -201,7 +201,7 @@ static int check(struct wait *wait, struct notices *notices, uint64_t began, boo
 
 static bool frees_a_cpu(const struct wait *wait)
 {
-	return !wait_has(wait, WAIT_IN_PROCESS) && !wait->instance->crowded &&
+	return !wait_has(wait, WAIT_IN_PROCESS) && !instance_is_crowded(wait->instance) &&
 	       !wait->instance->remote && !wait->sleep && wait_is_only_thread();
 }
 

@@ -77,19 +77,19 @@ int wait_until_ready(struct wait *wait);
  * Whether @condition becomes true during the spin with which a wait begins. The hottest callers try
  * this first, since filling in a struct wait takes as long as a line takes to cross CPUs.
  */
-#define WAIT_BRIEFLY(instance, eager_turns, condition)                  \
-	({                                                              \
-		int turns = (instance)->crowded || (instance)->remote ? \
-				    0 :                                 \
-				    (eager_turns) + WAIT_SPIN_TURNS;    \
-		bool met;                                               \
-                                                                        \
-		while (!(met = (condition)) && turns--)                 \
-			if (turns < WAIT_SPIN_TURNS)                    \
-				cpu_relax();                            \
-			else                                            \
-				cpu_await_load();                       \
-		met;                                                    \
+#define WAIT_BRIEFLY(instance, eager_turns, condition)                            \
+	({                                                                        \
+		int turns = instance_is_crowded(instance) || (instance)->remote ? \
+				    0 :                                           \
+				    (eager_turns) + WAIT_SPIN_TURNS;              \
+		bool met;                                                         \
+                                                                                  \
+		while (!(met = (condition)) && turns--)                           \
+			if (turns < WAIT_SPIN_TURNS)                              \
+				cpu_relax();                                      \
+			else                                                      \
+				cpu_await_load();                                 \
+		met;                                                              \
 	})
 
 /* Logs or raises an error as a wait with these @flags would. Returns @code. */

@@ -241,7 +241,7 @@ int watch_one(const char *call, const struct scan *scan, uint64_t timeout, void 
 	start_watch(&watch, scan, NULL);
 	watch.seen = seen;
 	error = block_on(&watch, call, one_is_true, timeout);
-	if (instance_is_live(watch.wait.instance) && watch.wait.instance->crowded)
+	if (instance_is_live(watch.wait.instance) && instance_is_crowded(watch.wait.instance))
 		crowd_stop_waiting(watch.wait.instance);
 	return error;
 }
